@@ -1,0 +1,1 @@
+"""Compare annotations of the same texts."""

@@ -1,0 +1,147 @@
+"""Lenient-window agreement on the sentences that start or end an SDS."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from scant.document import Segmentation
+from scant.metrics.averages import bootstrap_interval, mean
+from scant.metrics.chance import Run, chance_kappas
+from scant.metrics.kappa import Counts, beyond_chance, cohen_kappa, fleiss_kappa, krippendorff_alpha
+from scant.metrics.leniency import Window, median_length
+from scant.metrics.matching import matched
+from scant.schema import SDS
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """With more than two annotators, `kappa` and `chance` are means over the pairs."""
+
+    kappa: float | None = None
+    chance: float | None = None
+    fleiss: float | None = None
+    alpha: float | None = None
+    reason: str | None = None
+    """Why a score is undefined."""
+
+    @property
+    def corrected(self) -> float | None:
+        return beyond_chance(self.kappa, self.chance)
+
+    @classmethod
+    def averaged(cls, scores: Sequence["Scores"]) -> "Scores":
+        defined = [(s.kappa, s.chance, s.fleiss, s.alpha) for s in scores if s.kappa is not None]
+        if not defined:
+            return cls(reason="kappa is undefined on every document")
+        kappa, chance, fleiss, alpha = map(mean, zip(*defined, strict=True))
+        return cls(kappa, chance, fleiss, alpha)
+
+    def as_json(self) -> dict[str, float | str | None]:
+        names = ("kappa", "chance", "corrected", "fleiss", "alpha")
+        scores = {name: getattr(self, name) for name in names}
+        if None in scores.values():
+            scores["reason"] = (
+                self.reason or "every order of these segments agrees fully, so nothing beats chance"
+            )
+        return scores
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentScores:
+    """One document at one window."""
+
+    id: str
+    scores: Scores
+    pairs: Mapping[Pair, float | None]
+    median_length: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class WindowResult:
+    """All documents at one window."""
+
+    window: str
+    mean: Scores
+    interval: tuple[float, float] | None
+    """The 95% bootstrap interval of the mean kappa, resampling documents."""
+    pairs: Mapping[Pair, float | None]
+    documents: Sequence[DocumentScores]
+    signature: str
+
+    @classmethod
+    def of(
+        cls, window: Window, documents: Sequence[DocumentScores], seed: int, signature: str
+    ) -> "WindowResult":
+        by_pair = defaultdict(list)
+        for document in documents:
+            for pair, kappa in document.pairs.items():
+                by_pair[pair].append(kappa)
+        scores = [document.scores for document in documents]
+        interval = bootstrap_interval([score.kappa for score in scores], seed)
+        pairs = {pair: mean(kappas) for pair, kappas in by_pair.items()}
+        return cls(str(window), Scores.averaged(scores), interval, pairs, documents, signature)
+
+    def as_json(self) -> dict[str, object]:
+        interval: dict[str, object] = {"interval": self.interval}
+        if self.interval is None:
+            interval["interval_reason"] = "it takes two documents with a kappa"
+        return {
+            "window": self.window,
+            "mean": self.mean.as_json() | interval,
+            "pairs": [{"annotators": pair, "kappa": kappa} for pair, kappa in self.pairs.items()],
+            "documents": [
+                {"id": document.id, **document.scores.as_json(), "median_sds_length": document.median_length}
+                for document in self.documents
+            ],
+            "signature": self.signature,
+        }
+
+
+def score_document(
+    name: str, sides: Mapping[str, Segmentation], windows: Sequence[Window], thesis: bool, seed: int
+) -> list[DocumentScores]:
+    """Score one document at each window."""
+    boundaries = {annotator: side.boundaries() for annotator, side in sides.items()}
+    lengths = [[len(segment) for segment in side.segments if segment.type == SDS] for side in sides.values()]
+    median = median_length(lengths, pooled=not thesis)
+    size = len(next(iter(sides.values())).sentences)
+    if reason := _unscorable(boundaries, size, thesis):
+        return [DocumentScores(name, Scores(reason=reason), {}, median)] * len(windows)
+    reaches = [window.reach(median, strict=thesis) for window in windows]
+    runs = {annotator: _runs(side) for annotator, side in sides.items()}
+    pairs = list(combinations(sides, 2))
+    counts = [
+        [
+            Counts(size, len(boundaries[a]), len(boundaries[b]), m)
+            for m in matched(boundaries[a], boundaries[b], reaches)
+        ]
+        for a, b in pairs
+    ]
+    chances = [chance_kappas(runs[a], runs[b], reaches, seed) for a, b in pairs]
+    results = []
+    for tables, levels in zip(zip(*counts, strict=True), zip(*chances, strict=True), strict=True):
+        kappas = dict(zip(pairs, map(cohen_kappa, tables), strict=True))
+        scores = Scores(
+            mean(kappas.values()), mean(levels), fleiss_kappa(tables), krippendorff_alpha(tables, len(sides))
+        )
+        results.append(DocumentScores(name, scores, kappas, median))
+    return results
+
+
+def _unscorable(boundaries: Mapping[str, Sequence[int]], sentences: int, thesis: bool) -> str | None:
+    if not sentences:
+        return "the text is empty"
+    if not any(boundaries.values()):
+        return "nobody marked an SDS"
+    if all(len(marked) == sentences for marked in boundaries.values()):
+        return "every sentence is a boundary for everybody"
+    if thesis and not all(boundaries.values()):
+        return "an annotator marked no SDS, and the thesis leaves such a text out"
+    return None
+
+
+def _runs(side: Segmentation) -> list[Run]:
+    return [(length, segment.type == SDS) for segment, length in side.runs()]

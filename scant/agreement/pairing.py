@@ -1,0 +1,144 @@
+"""Bring together the annotations that several annotators made of each text."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from scant.corpus.checking import read, text_difference, text_digest
+from scant.corpus.dataset import Corpus
+from scant.corpus.entries import Entry
+from scant.corpus.sources import Source, several
+from scant.document import Document, Segmentation
+from scant.errors import ScantError
+from scant.labels.sentences import segmentation_of, sentences_of
+from scant.tables import listed
+from scant.validation.options import Options
+
+
+class Side(NamedTuple):
+    """One annotator's work on a text, on the sentences that all sides share."""
+
+    document: Document
+    labels: Segmentation
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    """One text's entries by annotator, not yet read."""
+
+    id: str
+    entries: Mapping[str, tuple[Entry, Options]]
+
+    @property
+    def size(self) -> int:
+        return sum(entry.size for entry, _ in self.entries.values())
+
+    def read(self) -> dict[str, Side]:
+        documents = {name: entry.document(options) for name, (entry, options) in self.entries.items()}
+        self._require_one_text(documents)
+        sentences = sentences_of(leading(documents.values()))
+        return {
+            name: Side(document, segmentation_of(document, sentences)) for name, document in documents.items()
+        }
+
+    def _require_one_text(self, documents: Mapping[str, Document]) -> None:
+        (first, model), *others = documents.items()
+        for name, document in others:
+            entry, options = self.entries[name]
+            same = model.content == document.content is not None or text_digest(model) == text_digest(
+                document
+            )
+            if not same and "texts-differ" not in options.ignore:
+                problem = text_difference(document, model, entry.text_path, self.entries[first][0].text_path)
+                raise ScantError(
+                    f"{problem}\nOffsets into different texts cannot be compared; {problem.fix}."
+                )
+
+
+def leading(documents: Iterable[Document]) -> Document:
+    """The document whose sentences serve for all: the first whose split is frozen, or else the first."""
+    return max(documents, key=lambda document: document.frozen is not None)
+
+
+class Pairing(NamedTuple):
+    annotators: list[str]
+    panels: list[Panel]
+    unpaired: dict[str, str]
+    """The ids that only one annotator has, each with that annotator."""
+
+
+def pair_up(
+    sources: Source | Sequence[Source],
+    *,
+    annotator: str | Iterable[str] = (),
+    schema: str = "sceneml",
+    ignore: Iterable[str] = (),
+    map: Mapping[str, str] | None = None,
+    skip_invalid: bool = False,
+    jobs: int | None = 1,
+) -> Pairing:
+    """Pair the annotators of one project, or several sources that each stand for an annotator."""
+    given = several(sources)
+    chosen = [annotator] if isinstance(annotator, str) else list(annotator)
+    corpora = [
+        read(
+            source,
+            schema=schema,
+            ignore=ignore,
+            map=map,
+            skip_invalid=skip_invalid,
+            jobs=jobs,
+            by_annotator=len(given) == 1,
+        )
+        for source in given
+    ]
+    if len(corpora) == 1:
+        sides = {name: corpora[0].by(name) for name in chosen or corpora[0].annotators}
+    else:
+        sides = _sides_of_sources(corpora, chosen)
+    if len(sides) < 2:
+        raise ScantError(
+            f"{corpora[0].name} has {'only ' + listed(list(sides)) if sides else 'no annotators'}; "
+            "give a folder with a sub-folder for each annotator, or two sources"
+        )
+    return pair_sides(sides)
+
+
+def pair_sides(sides: Mapping[str, Corpus]) -> Pairing:
+    """Pair named corpora by document id. Single files pair whatever they are called."""
+    by_id: dict[str, dict[str, tuple[Entry, Options]]] = defaultdict(dict)
+    single_files = all(os.path.isfile(corpus.name) and len(corpus) == 1 for corpus in sides.values())
+    for name, corpus in sides.items():
+        for entry in corpus.entries:
+            by_id[next(iter(by_id), entry.id) if single_files else entry.id][name] = entry, corpus.options
+    panels = [Panel(name, entries) for name, entries in sorted(by_id.items()) if len(entries) > 1]
+    if not panels:
+        held = "; ".join(f"{name} has {listed(corpus.ids, 3)}" for name, corpus in sides.items())
+        raise ScantError(f"no document has the same id on two sides ({held}); give the files the same names")
+    unpaired = {name: next(iter(entries)) for name, entries in sorted(by_id.items()) if len(entries) == 1}
+    return Pairing(list(sides), panels, unpaired)
+
+
+def _sides_of_sources(corpora: Sequence[Corpus], chosen: Sequence[str]) -> dict[str, Corpus]:
+    if unknown := set(chosen).difference(*(corpus.annotators for corpus in corpora)):
+        corpora[0].by(min(unknown))  # raises, naming the annotators that there are
+    sides: dict[str, Corpus] = {}
+    for label, corpus in zip(_distinct([corpus.name for corpus in corpora]), corpora, strict=True):
+        present = sorted({entry.annotator for entry in corpus.entries if entry.annotator})
+        names = [name for name in chosen if name in corpus.annotators] or present
+        if len(names) > 1:
+            sides |= {f"{label}/{name}": corpus.by(name) for name in names}
+        else:
+            sides[label] = replace(corpus, annotator=next(iter(names), None))
+    return sides
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """The shortest labels that tell the sources apart."""
+    for labels in ([Path(name).name or name for name in names], list(names)):
+        if len(set(labels)) == len(labels):
+            return labels
+    return [f"{name} ({number})" for number, name in enumerate(names, 1)]

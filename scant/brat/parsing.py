@@ -1,0 +1,150 @@
+"""Read a `.ann` into lines. A bad line becomes a `Malformed` record, so one run finds them all."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from scant.brat.records import (
+    Argument,
+    Attribute,
+    Equivalence,
+    Event,
+    Line,
+    Malformed,
+    Normalization,
+    Note,
+    Record,
+    Relation,
+    TextBound,
+)
+
+BOM = "\ufeff"
+
+_ID = r"([A-Z#][A-Za-z]*[0-9]+\S*)\t"
+_ARGUMENT = r" +[^\s:]+:\S+"
+_OFFSETS = r"[0-9]{1,15} [0-9]{1,15}"
+_TAIL = r" *(?:\t(.*))?"
+_LOOKS_LIKE_A_RECORD = re.compile(r"\ufeff?\s*([TRAMEN#][0-9]+[\w-]*(?=\s|$)|\*(?=\t| +\w+ +T[0-9]))")
+
+
+class _Kind(NamedTuple):
+    pattern: re.Pattern[str]
+    build: Callable[[re.Match[str]], Record | Malformed]
+    form: str
+
+
+def _text_bound(found: re.Match[str]) -> TextBound:
+    name, kind, offsets, quote = found.groups("")
+    numbers = map(int, offsets.replace(";", " ").split())
+    return TextBound(name, kind, tuple(zip(numbers, numbers)), quote)  # noqa: B905 - the pattern pairs them
+
+
+def _arguments(listed: str) -> tuple[Argument, ...]:
+    return tuple([argument.partition(":")[::2] for argument in listed.split()])
+
+
+def _relation(found: re.Match[str]) -> Relation | Malformed:
+    arguments = _arguments(found[3])
+    if arguments[0][0] == arguments[1][0]:
+        return Malformed(found[1], f"both arguments are called {arguments[0][0]}")
+    return Relation(found[1], found[2], arguments)
+
+
+_ATTRIBUTE = _Kind(
+    re.compile(rf"{_ID}(\S+) +(\S+)(?: +([^\t]*\S))?{_TAIL}"),
+    lambda found: Attribute(found[1], found[2], found[3], found[4]),
+    "A1<tab>Name T1 [value]",
+)
+_KINDS = {
+    "T": _Kind(
+        re.compile(rf"{_ID}(\S+) +({_OFFSETS}(?:;{_OFFSETS})*){_TAIL}"),
+        _text_bound,
+        "T1<tab>Type start end[;start end]<tab>text",
+    ),
+    "R": _Kind(
+        re.compile(rf"{_ID}(\S+)((?:{_ARGUMENT}){{2}}){_TAIL}"), _relation, "R1<tab>type Arg1:T1 Arg2:T2"
+    ),
+    "*": _Kind(
+        re.compile(rf"(\*)\t(\S+)((?: +\S+){{2,}}){_TAIL}"),
+        lambda found: Equivalence(found[1], found[2], tuple(found[3].split())),
+        "*<tab>type T1 T2 ...",
+    ),
+    "A": _ATTRIBUTE,
+    "M": _ATTRIBUTE,
+    "E": _Kind(
+        re.compile(rf"{_ID}([^\s:]+):(\S+)((?:{_ARGUMENT})*){_TAIL}"),
+        lambda found: Event(found[1], found[2], found[3], _arguments(found[4])),
+        "E1<tab>Type:T1 Role:T2 ...",
+    ),
+    "N": _Kind(
+        re.compile(rf"{_ID}(\S+) +(\S+) +([^\s:]+:\S+){_TAIL}"),
+        lambda found: Normalization(*found.groups("")),
+        "N1<tab>Type T1 database:key<tab>text",
+    ),
+    "#": _Kind(
+        re.compile(rf"(#\S*)\t(\S+) +(\S+){_TAIL}"),
+        lambda found: Note(*found.groups("")),
+        "#1<tab>AnnotatorNotes T1<tab>note",
+    ),
+}
+
+
+def parse(content: str) -> list[Line]:
+    """Read every line. Only LF ends one; a CR before it belongs to the ending."""
+    rows = content.split("\n")
+    lines: list[Line] = []
+    number = 0
+    while number < len(rows):
+        row = rows[number]
+        record = parse_record(row.removesuffix("\r").removeprefix(BOM))
+        if (
+            (record is None or type(record) is Malformed)
+            and lines
+            and (more := _run_on(lines[-1], rows, number))
+        ):
+            lines[-1] = _joined(lines[-1], rows[number : number + more])
+            number += more
+        else:
+            number += 1
+            lines.append(Line(number, row + "\n", record))
+    last = lines.pop()  # the one row that no LF follows
+    if last.raw != "\n":
+        lines.append(last._replace(raw=last.raw[:-1]))
+    return lines
+
+
+def parse_record(row: str) -> Record | Malformed | None:
+    """Read one line, given without its ending."""
+    kind = _KINDS.get(row[:1])
+    if kind and (found := kind.pattern.fullmatch(row)):
+        return kind.build(found)
+    if not row.strip():
+        return None
+    start = _LOOKS_LIKE_A_RECORD.match(row)
+    if not start:
+        return Malformed("", "the line does not start with an id such as T1, R1, A1, E1, N1, #1 or *")
+    return Malformed(start[1], f"expected {_KINDS[start[1][0]].form}")
+
+
+def _run_on(previous: Line, rows: list[str], first: int) -> int:
+    """Count the rows that continue a quote, which brat breaks over lines when a span is moved."""
+    record = previous.record
+    if not isinstance(record, TextBound) or previous.number != first:
+        return 0
+    expected = sum(end - start + 1 for start, end in record.fragments) - 1
+    missing = expected - len(record.quote)
+    count = 0
+    for index in range(first, len(rows)):
+        if missing <= 0 or _LOOKS_LIKE_A_RECORD.match(rows[index]):
+            break
+        missing -= len(rows[index]) + 1
+        if rows[index].strip() or (missing == 0 and index < len(rows) - 1):
+            count = index - first + 1
+    return count
+
+
+def _joined(line: Line, rows: list[str]) -> Line:
+    assert isinstance(line.record, TextBound)
+    raw = line.raw + "\n".join(rows)
+    quote = raw.removesuffix("\r").split("\t", 2)[2:]
+    return Line(line.number, raw + "\n", line.record._replace(quote="".join(quote)))

@@ -1,0 +1,59 @@
+"""The `scant` command: one module a command, holding arguments, printing and exit codes, and no logic."""
+
+import errno
+import io
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from scant.cli.common import example
+from scant.errors import ScantError, ScantWarning, UsageError
+from scant.package import VERSION
+
+COMMANDS = ("validate", "stats", "export", "agree", "corpus")
+
+
+class _Scant(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"scant.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Run a command, and turn what it raises into a message and an exit code."""
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("always", ScantWarning)
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
+        except UsageError as error:
+            raise click.UsageError(str(error)) from None
+        except ScantError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # click ends quietly when the reader has gone
+                raise
+            raise click.ClickException(f"{error.filename or 'output'}: {error.strerror or error}") from None
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    click.echo(f"warning: {message}", err=True)
+
+
+@click.group(
+    cls=_Scant,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=example("validate annotations/", "agree sample"),
+)
+@click.version_option(VERSION, prog_name="scant")
+def main() -> None:
+    """Scenes and visually descriptive language in fiction.
+
+    A SOURCE is a brat folder, one .ann, a .zip, a release folder, or a corpus as NAME[@VERSION][:SPLIT].
+    """

@@ -1,0 +1,23 @@
+from typing import Any
+
+import click
+
+import scant
+from scant.cli.common import example, list_option, reading_options, seed_option, show, table_options
+
+
+@click.command(
+    "agree", epilog=example("agree annotations/ --window 0 --window 30%", "agree ann/ bo/ --format latex")
+)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@list_option(
+    "--window", metavar="N", help="Sentences, or a percentage of the median SDS. Default: 0,1,3,5,30%."
+)
+@click.option("--thesis", is_flag=True, help="Print Table 5.5 of the thesis, under its conventions.")
+@list_option("--annotator", metavar="A,B", help="Compare only these annotators.")
+@seed_option
+@reading_options
+@table_options
+def command(sources: tuple[str, ...], window: list[str], form: str, out: str | None, **options: Any) -> None:
+    """Measure agreement within a project, or between sources."""
+    show(scant.agree(sources, window=window or None, **options), form, out)

@@ -1,0 +1,121 @@
+"""Options and printing that several commands share."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from scant.tables import Table
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class Result(Protocol):
+    def as_json(self) -> dict[str, Any]: ...
+    def tables(self) -> Sequence["Table"]: ...
+
+
+def example(*calls: str) -> str:
+    """An epilog that click does not re-wrap."""
+    return "\b\nExample:\n" + "\n".join(f"  scant {call}" for call in calls)
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _parse_map(context: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+    parts = [pair.partition("=") for given in pairs for pair in given.split(",")]
+    if not all(theirs and ours for theirs, _, ours in parts):
+        raise click.BadParameter("write it as THEIRS=OURS, for example Scene=SDS")
+    return {theirs: ours for theirs, _, ours in parts}
+
+
+def _split_commas(context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+def list_option(*names: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    """An option that may be repeated, or given once with commas."""
+    return click.option(*names, multiple=True, callback=_split_commas, metavar=metavar, help=help)
+
+
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Processes to use. Default: all cores, on large input.",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed for all that is random."
+)
+annotator_option = click.option("--annotator", metavar="NAME", help="Take only this annotator.")
+checking_options = together(
+    click.option(
+        "--schema",
+        type=click.Choice(["sceneml", "none"]),
+        default="sceneml",
+        help="With none, check the brat format alone.",
+    ),
+    list_option("--ignore", metavar="CODE", help="Let this problem through. Repeatable."),
+    click.option(
+        "--map", multiple=True, callback=_parse_map, metavar="THEIRS=OURS", help="Read a type as another."
+    ),
+    jobs_option,
+)
+reading_options = together(
+    checking_options,
+    click.option("--skip-invalid", is_flag=True, help="Leave out documents that have errors."),
+)
+
+
+def output_options(*forms: str) -> Callable[[Command], Command]:
+    """`--format` and `-o`, passed on as `form` and `out`."""
+    return together(
+        click.option("--format", "form", type=click.Choice(["text", "json", *forms]), default="text"),
+        click.option(
+            "-o", "--output", "out", metavar="FILE", help="Write to a file, not to standard output."
+        ),
+    )
+
+
+table_options = output_options("csv", "latex")
+
+
+def show(result: Result, form: str, out: str | None) -> None:
+    from scant.tables import render
+
+    if form == "json":
+        emit(as_json(result.as_json()), out)
+        return
+    tables = result.tables()
+    emit(render(tables, form), out)
+    if form == "csv":  # it has no place for notes
+        note(*(line for table in tables for line in table.notes))
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def emit(content: str, out: str | None = None) -> None:
+    """Print a result, or write it to a file without colour."""
+    if out in (None, "-"):
+        click.echo(content, nl=False)
+        return
+    from scant.output import open_output
+
+    with open_output(out) as stream:
+        stream.write(click.unstyle(content).encode(errors="backslashreplace"))
+
+
+def note(*lines: str) -> None:
+    for line in lines:
+        click.echo(line, err=True)

@@ -1,0 +1,95 @@
+from typing import Any
+
+import click
+
+import scant
+from scant.cli.common import (
+    as_json,
+    emit,
+    example,
+    note,
+    output_options,
+    reading_options,
+    seed_option,
+    show,
+    table_options,
+)
+
+
+@click.group("corpus", epilog=example("corpus show sample"))
+def command() -> None:
+    """List, fetch, verify and publish versioned corpora."""
+
+
+@command.command("list", epilog=example("corpus list"))
+@table_options
+def list_(form: str, out: str | None) -> None:
+    """List the bundled and fetched corpora."""
+    from scant.corpus.overview import Catalogue
+
+    show(Catalogue.here(), form, out)
+
+
+@command.command("show", epilog=example("corpus show sample@1.0.0 --datasheet"))
+@click.argument("corpus")
+@click.option("--datasheet", is_flag=True, help="Print its datasheet instead.")
+@table_options
+def show_(corpus: str, datasheet: bool, form: str, out: str | None) -> None:
+    """Describe a corpus, given by name or by path."""
+    from scant.corpus.manifest import DATASHEET
+    from scant.corpus.overview import Overview
+    from scant.corpus.sources import find_release
+
+    release = find_release(corpus)
+    if datasheet:
+        emit(release.sealed(DATASHEET).read_text(), out)
+    else:
+        show(Overview(release), form, out)
+
+
+@command.command(epilog=example("corpus verify sample"))
+@click.argument("corpora", metavar="[CORPUS]...", nargs=-1)
+@output_options()
+def verify(corpora: tuple[str, ...], form: str, out: str | None) -> None:
+    """Check every file against its checksum. Default: all corpora."""
+    from scant.corpus.overview import Catalogue
+    from scant.corpus.sources import find_release
+
+    releases = [find_release(corpus) for corpus in corpora] or Catalogue.here().releases
+    faults = {release.called: release.verify() for release in releases}
+    if form == "json":
+        emit(as_json({"corpora": [{"corpus": name, "faults": found} for name, found in faults.items()]}), out)
+    else:
+        emit(
+            "".join(f"{name}: {fault}\n" for name, found in faults.items() for fault in found or ["ok"]), out
+        )
+    if any(faults.values()):
+        raise SystemExit(1)
+
+
+@command.command(epilog=example("corpus release annotations/ --name tales --version 1.0.0"))
+@click.argument("project")
+@click.option("--name", required=True)
+@click.option("--version", required=True, metavar="X.Y.Z")
+@click.option("-o", "--output", "out", metavar="DIR", help="The release folder. Default: NAME/VERSION.")
+@click.option("--description", default="", help="One line about the corpus.")
+@click.option("--licence", "--license", "licence", default="")
+@click.option("--citation", default="")
+@click.option("--datasheet", metavar="FILE", help="Your finished datasheet. Default: a draft.")
+@click.option("--default-annotator", metavar="NAME", help="Default: the one with most documents.")
+@click.option(
+    "--splits", metavar="TSV", help="Columns work and split. Default: deal works out with the seed."
+)
+@seed_option
+@click.option(
+    "--texts/--no-texts", default=True, help="Without texts, only offsets and checksums are written."
+)
+@click.option("--originals", metavar="TSV", help="Columns file, sha256 and url: where fetch gets the texts.")
+@reading_options
+def release(project: str, out: str | None, **options: Any) -> None:
+    """Freeze a project as a versioned corpus."""
+    from scant.corpus.overview import Overview
+
+    made = scant.release(project, out, **options)
+    show(Overview(made), "text", None)
+    note(f"wrote {made.called}")

@@ -1,0 +1,38 @@
+from typing import Any
+
+import click
+
+import scant
+from scant.cli.common import annotator_option, example, list_option, note, reading_options
+
+
+@click.command(
+    "export",
+    epilog=example(
+        "export sample:train --format iob --types SDS,ST -o train.iob",
+        "export annotations/ --format sentences -o sentences.parquet",
+    ),
+)
+@click.argument("source")
+@click.option("--format", required=True, type=click.Choice(["iob", "sentences", "jsonl", "brat"]))
+@click.option(
+    "-o", "--output", "out", metavar="OUT", help="A file, or a folder for brat. Default: standard output."
+)
+@list_option(
+    "--types", metavar="A,B", help="Span types to tag. Default: VDL if there is any, else SDS and ST."
+)
+@click.option("--scheme", type=click.Choice(["iob2", "io", "bilou"]), default="iob2")
+@click.option(
+    "--sentences", type=click.Choice(["auto", "lines"]), default="auto", help="With lines, one a line."
+)
+@click.option("--tokens", type=click.Choice(["words", "whitespace"]), default="words")
+@click.option("--text/--no-text", default=True, help="Without text, sentence labels need no fetched corpus.")
+@click.option("--force", is_flag=True, help="Replace annotations that are in the way.")
+@annotator_option
+@reading_options
+def command(source: str, out: str | None, **options: Any) -> None:
+    """Convert annotations to another format.
+
+    Sentences are written as TSV, or as CSV, JSON Lines or Parquet by the suffix of OUT.
+    """
+    note(*scant.export(source, out, **options).notes)

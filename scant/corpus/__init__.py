@@ -1,0 +1,1 @@
+"""Where documents come from: folders, archives, files and versioned releases."""

@@ -1,0 +1,137 @@
+"""A collection of documents that are read one at a time, as they are needed."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
+
+from scant import parallel
+from scant.corpus.entries import Entry, MemoryEntry
+from scant.corpus.manifest import in_split_order
+from scant.corpus.releases import Release
+from scant.document import Document
+from scant.errors import UsageError
+from scant.formats import rows
+from scant.tables import counted, listed
+from scant.validation.options import Options
+
+if TYPE_CHECKING:
+    import pandas
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    """Sized, iterable, and indexable by document id.
+
+    Where a release names a default annotator, only that one's documents show until `by` picks another.
+    """
+
+    name: str
+    all_entries: tuple[Entry, ...]
+    options: Options = field(default_factory=Options)
+    release: Release | None = None
+    annotator: str | None = None
+    span_types: frozenset[str] | None = None
+    """The types that the check came across, where there was one."""
+
+    @classmethod
+    def of(cls, documents: Iterable[Document], name: str = "documents") -> "Corpus":
+        return cls(name, tuple(map(MemoryEntry.of, documents)))
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [entry for entry in self.all_entries if self.annotator in (None, entry.annotator)]
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            found.setdefault(entry.id, []).append(entry)
+        return found
+
+    @property
+    def ids(self) -> list[str]:
+        return list(self._by_id)
+
+    @property
+    def annotators(self) -> list[str]:
+        return sorted({entry.annotator for entry in self.all_entries if entry.annotator})
+
+    @property
+    def splits(self) -> list[str]:
+        return in_split_order(entry.split for entry in self.all_entries if entry.split)
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name}: {counted(len(self), 'document')}>"
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __iter__(self) -> Iterator[Document]:
+        return (entry.document(self.options) for entry in self.entries)
+
+    def __contains__(self, document_id: object) -> bool:
+        return document_id in self._by_id
+
+    def __getitem__(self, document_id: str) -> Document:
+        if document_id not in self:
+            raise KeyError(f"{self.name} has no document {document_id!r}; it has {listed(self.ids)}")
+        entry, *others = self._by_id[document_id]
+        if others:
+            raise UsageError(f"{document_id} has several annotators; pick one with .by({entry.annotator!r})")
+        return entry.document(self.options)
+
+    def split(self, name: str) -> "Corpus":
+        """The documents of one split of a release."""
+        if name not in self.splits:
+            raise UsageError(f"{self.name} has no split {name!r}; it has {', '.join(self.splits) or 'none'}")
+        return replace(self.keep(lambda entry: entry.split == name), name=f"{self.name}:{name}")
+
+    def by(self, annotator: str | None) -> "Corpus":
+        """One annotator's documents, or everybody's for None."""
+        if annotator is not None and annotator not in self.annotators:
+            known = ", ".join(self.annotators) or "no annotators' folders"
+            raise UsageError(f"{self.name} has no annotator {annotator!r}; it has {known}")
+        return replace(self, annotator=annotator, span_types=None)
+
+    def keep(self, wanted: Callable[[Entry], bool]) -> "Corpus":
+        return replace(self, all_entries=tuple(filter(wanted, self.all_entries)), span_types=None)
+
+    def require_one_annotator(self, purpose: str) -> None:
+        if len({entry.annotator for entry in self.entries}) > 1:
+            raise UsageError(
+                f"{purpose} takes one annotator; pick with --annotator: {listed(self.annotators)}"
+            )
+
+    def map(self, function: Callable[[Document], Result], jobs: int | None = 1) -> Iterator[Result]:
+        """Apply a function to each document, in order. With several jobs it must be picklable."""
+        return parallel.run(partial(_apply, function, self.options), self.entries, jobs)
+
+    def sentences(self, text: bool = True) -> "pandas.DataFrame":
+        """One row a sentence. `text=False` leaves that column out, and needs no fetched texts."""
+        frame = self._frame(partial(rows.sentence_rows, text=text), rows.SENTENCE_COLUMNS)
+        frame = frame.astype({"vdl": "Int64"})
+        return frame if text else frame.drop(columns="text")
+
+    def tokens(self) -> "pandas.DataFrame":
+        """One row a token, with an IOB2 column for segments, for entities and for VDL."""
+        return self._frame(rows.token_rows, rows.TOKEN_COLUMNS)
+
+    def scenes(self) -> "pandas.DataFrame":
+        """One row a scene."""
+        return self._frame(rows.scene_rows, rows.SCENE_COLUMNS)
+
+    def _frame(
+        self, to_rows: Callable[[Document], list[rows.Row]], columns: dict[str, str]
+    ) -> "pandas.DataFrame":
+        import pyarrow
+
+        tables = [rows.to_arrow(document_rows, columns) for document_rows in self.map(to_rows)]
+        frame: pandas.DataFrame = pyarrow.concat_tables(tables or [rows.to_arrow([], columns)]).to_pandas()
+        return frame
+
+
+def _apply(function: Callable[[Document], Result], options: Options, entry: Entry) -> Result:
+    return function(entry.document(options))

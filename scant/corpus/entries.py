@@ -1,0 +1,83 @@
+"""An entry is a document that has been found but not read. It is small, and can go to another process."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from scant.corpus.files import File, UnreadableError
+from scant.document import Document
+from scant.validation.options import Options
+from scant.validation.problems import Finding, Problem
+from scant.validation.reading import check_annotation, read_standoff
+
+
+class Loaded(NamedTuple):
+    document: Document | None
+    problems: list[Problem]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(ABC):
+    id: str
+    annotator: str | None = None
+    split: str | None = None
+    size: int = 0
+
+    @property
+    def name(self) -> str:
+        """What tells it from every other entry of its source."""
+        return self.id if self.annotator is None else f"{self.annotator}/{self.id}"
+
+    @property
+    def text_path(self) -> str:
+        return self.name
+
+    def load(self, options: Options) -> Loaded:
+        """Read and check it. A file that cannot be read is a problem like any other."""
+        try:
+            return self._load(options)
+        except UnreadableError as error:
+            problem = Problem.of(Finding(error.line, error.code, error.cause), error.path)
+            return Loaded(None, [] if error.code in options.ignore else [problem])
+
+    def document(self, options: Options) -> Document:
+        """Read one that has been checked already."""
+        document = self._load(options).document
+        assert document is not None
+        return document
+
+    @abstractmethod
+    def _load(self, options: Options) -> Loaded:
+        """Give the document, or raise `UnreadableError`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BratEntry(Entry):
+    ann: File
+    txt: File | None
+
+    @property
+    def text_path(self) -> str:
+        return str(self.txt)
+
+    def _load(self, options: Options) -> Loaded:
+        if self.txt is None:
+            raise UnreadableError(str(self.ann), "there is no .txt of the same name", "missing-text")
+        text = self.txt.read_text()
+        annotation, standoff, problems = read_standoff(self.ann.read_text(), text, options, str(self.ann))
+        return Loaded(Document(self.id, text, annotation, self.annotator, standoff), problems)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryEntry(Entry):
+    held: Document
+
+    @classmethod
+    def of(cls, document: Document) -> "MemoryEntry":
+        size, split = len(document.content or ""), document.metadata.get("split")
+        return cls(id=document.id, annotator=document.annotator, split=split, size=size, held=document)
+
+    def _load(self, options: Options) -> Loaded:
+        held = self.held
+        problems = [] if held.frozen else check_annotation(held.annotation, held.text, options, self.name)
+        return Loaded(held, problems)

@@ -1,0 +1,59 @@
+"""Find the documents in a brat folder, and tell annotators' folders from plain ones."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from scant.corpus.entries import BratEntry
+from scant.corpus.files import File, UnreadableError
+from scant.errors import ScantError
+
+PROJECT_FILE = "scant-project.json"
+"""Written by `scant init`. Where it stands, the sub-folders are annotators."""
+
+
+def with_suffix(files: Mapping[str, File], suffix: str) -> dict[str, File]:
+    """The files that have a suffix, in whatever case, by their names without it."""
+    found: dict[str, File] = {}
+    for name, file in files.items():
+        stem, ending = posixpath.splitext(name)
+        if ending.lower() == suffix and found.setdefault(stem, file) is not file:
+            raise ScantError(f"{found[stem]} and {file} differ only in case; remove one of them")
+    return found
+
+
+def brat_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[BratEntry]:
+    """One entry for each `.ann`. A text without one has not been annotated, and is no document yet."""
+    texts = with_suffix(files, ".txt")
+    entries = [
+        BratEntry(id=stem, ann=ann, txt=texts.get(stem), size=ann.size + texts.get(stem, ann).size)
+        for stem, ann in with_suffix(files, ".ann").items()
+    ]
+    if by_annotator or PROJECT_FILE in files or _folders_share_a_text(texts):
+        return [_under_annotator(entry) for entry in entries]
+    return entries
+
+
+def _under_annotator(entry: BratEntry) -> BratEntry:
+    annotator, _, name = entry.id.partition("/")
+    return replace(entry, id=name, annotator=annotator) if name else entry
+
+
+def _folders_share_a_text(texts: Mapping[str, File]) -> bool:
+    candidates = defaultdict(list)
+    for stem, file in texts.items():
+        if "/" in stem and file.size:
+            candidates[stem.partition("/")[2], file.size].append(file)
+    return any(_any_equal(files) for files in candidates.values() if len(files) > 1)
+
+
+def _any_equal(files: Iterable[File]) -> bool:
+    seen = set()
+    for file in files:
+        with suppress(UnreadableError):  # reported when its document is read
+            if (digest := hash(file.read())) in seen:
+                return True
+            seen.add(digest)
+    return False

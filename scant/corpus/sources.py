@@ -1,0 +1,94 @@
+"""Turn whatever a user names as a SOURCE into a corpus. Nothing is checked here."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from scant.corpus.dataset import Corpus
+from scant.corpus.entries import Entry
+from scant.corpus.files import File, list_files
+from scant.corpus.manifest import MANIFEST, NAME, is_manifest
+from scant.corpus.projects import brat_entries
+from scant.corpus.releases import Release
+from scant.document import Document
+from scant.errors import ScantError, UsageError
+from scant.validation.options import Options
+
+Source = str | os.PathLike[str] | Corpus | Document | Iterable[Document]
+
+
+def resolve(source: Source, options: Options, by_annotator: bool = False) -> Corpus:
+    """Find the documents. `by_annotator` takes a folder's sub-folders for annotators without asking."""
+    if isinstance(source, Corpus):
+        return source
+    if isinstance(source, str | os.PathLike):
+        corpus = _locate(os.fspath(source), by_annotator)
+    else:
+        corpus = Corpus.of([source] if isinstance(source, Document) else source)
+    return replace(corpus, options=options)
+
+
+def several(sources: Source | Sequence[Source]) -> list[Source]:
+    """A list of documents is one source; any other list is a list of sources."""
+    if isinstance(sources, list | tuple) and not any(isinstance(item, Document) for item in sources):
+        if not sources:
+            raise UsageError("name at least one source")
+        return list(sources)
+    return [sources]  # type: ignore[list-item]
+
+
+def find_release(source: str | os.PathLike[str]) -> Release:
+    """The release that a name or a path stands for."""
+    if release := _locate(os.fspath(source), by_annotator=False).release:
+        return release
+    raise ScantError(f"{source} is not a release: it has no {MANIFEST}; `scant corpus release` makes one")
+
+
+def _locate(source: str, by_annotator: bool) -> Corpus:
+    if os.path.exists(source):
+        return _at_path(Path(source), by_annotator)
+    whole, colon, split = source.rpartition(":")
+    if colon and re.fullmatch(NAME, split):
+        return _locate(whole, by_annotator).split(split)
+    if named := re.fullmatch(rf"({NAME})(?:@([\w.]+))?", source):
+        return _released(Release.named(*named.groups()))
+    raise ScantError(f"{source}: there is no such file or folder")
+
+
+def _at_path(path: Path, by_annotator: bool) -> Corpus:
+    files: Mapping[str, File]
+    if path.is_dir():
+        files = list_files(path)
+    elif path.suffix.lower() == ".zip":
+        files = _unwrapped(list_files(path))
+    else:
+        files = _with_partner(path)
+    if is_manifest(files.get(MANIFEST)):
+        return _released(Release.of(files, str(path)))
+    entries: Sequence[Entry] = brat_entries(files, by_annotator)
+    if not entries:
+        raise ScantError(f"{path}: found no annotations; a brat folder holds .ann files beside their .txt")
+    return Corpus(str(path), tuple(entries))
+
+
+def _released(release: Release) -> Corpus:
+    default = release.manifest.default_annotator
+    return Corpus(release.called, tuple(release.entries()), release=release, annotator=default)
+
+
+def _unwrapped(files: Mapping[str, File]) -> Mapping[str, File]:
+    """An archive of one folder reads as that folder does."""
+    if len({name.partition("/")[0] for name in files}) == 1 and all("/" in name for name in files):
+        return {name.partition("/")[2]: file for name, file in files.items()}
+    return files
+
+
+def _with_partner(path: Path) -> Mapping[str, File]:
+    """One file, or both halves of a brat pair when either is named."""
+    pair = (".ann", ".txt")
+    if path.suffix.lower() not in pair:
+        return {path.name: File.at(path)}
+    names = [name for name in os.listdir(path.parent) if name[:-4] == path.stem and name[-4:].lower() in pair]
+    return {name: File.at(path.with_name(name)) for name in names}

@@ -1,0 +1,17 @@
+"""What scant raises and warns about. Each message names the cause and the way out."""
+
+
+class ScantError(Exception):
+    """The data has errors, or something that is needed is missing."""
+
+
+class UsageError(ScantError, ValueError):
+    """The call itself is wrong, whatever the data holds."""
+
+
+class MissingTextError(ScantError):
+    """A corpus that ships without its texts was asked for one."""
+
+
+class ScantWarning(UserWarning):
+    """Something was read or written differently from how it stood."""

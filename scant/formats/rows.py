@@ -1,0 +1,97 @@
+"""A document as rows: one for each sentence, token or scene. Columns are named with their Arrow types."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from scant.document import Document, Range, Span
+from scant.labels.sentences import segmentation_of, sentences_of
+from scant.labels.tokens import Tagger
+from scant.schema import ENTITY_TYPES, SDS, SEGMENT_TYPES, VDL, VISUAL_TYPES
+
+if TYPE_CHECKING:
+    import pyarrow
+
+Row = tuple[Any, ...]
+
+_DOCUMENT = {"document": "string", "annotator": "string"}
+_PLACE = {"sentence": "int64", "start": "int64", "end": "int64"}
+SENTENCE_COLUMNS = {
+    **_DOCUMENT,
+    **_PLACE,
+    "text": "string",
+    "boundary": "int64",
+    "opens": "int64",
+    "segment_type": "string",
+    "scene": "string",
+    "vdl": "int64",
+}
+TOKEN_COLUMNS = {**_DOCUMENT, **_PLACE, **dict.fromkeys(["token", "segment", "entity", "vdl"], "string")}
+SCENE_COLUMNS = {
+    **_DOCUMENT,
+    "scene": "string",
+    **dict.fromkeys(["start", "end", "segments", "sentences"], "int64"),
+    **dict.fromkeys(["link", "characters", "time", "location"], "string"),
+}
+
+
+def sentence_rows(
+    document: Document, sentences: Sequence[Range] | None = None, text: bool = True
+) -> list[Row]:
+    """Without `text`, that column is None, and a corpus whose texts are not fetched will do."""
+    labels = segmentation_of(document, sentences)
+    boundaries, openings = set(labels.boundaries()), set(labels.openings())
+    content = document.text if text else None
+    owners = [labels.segments[owner] for owner in labels.owners]
+    return [
+        (
+            *(document.id, document.annotator, number, start, end, content and content[start:end]),
+            *(int(number in boundaries), int(number in openings), owner.type, owner.scene),
+            labels.vdl[number] if labels.vdl else None,
+        )
+        for number, ((start, end), owner) in enumerate(zip(labels.sentences, owners, strict=True))
+    ]
+
+
+def token_rows(document: Document) -> list[Row]:
+    text, select = document.text, document.annotation.select
+    tagger = Tagger(text, sentences_of(document))
+    tokens = tagger.tokens()
+    visual = tagger.tags(select(VDL)) if select(*VISUAL_TYPES) else [None] * len(tokens)
+    layers = zip(tagger.tags(select(*SEGMENT_TYPES)), tagger.tags(select(*ENTITY_TYPES)), visual, strict=True)
+    return [
+        (document.id, document.annotator, sentence, start, end, text[start:end], *tags)
+        for (sentence, start, end), tags in zip(tokens, layers, strict=True)
+    ]
+
+
+def scene_rows(document: Document) -> list[Row]:
+    """`link` is how the story first enters the scene. Entities are None until the text is fetched."""
+
+    def quoted(spans: Sequence[Span]) -> str | None:
+        text = document.content
+        return "; ".join(dict.fromkeys(span.quote(text) for span in spans)) if spans and text else None
+
+    scenes = document.scenes
+    lengths = dict.fromkeys((scene.id for scene in scenes), 0)
+    for segment, length in segmentation_of(document).runs():
+        if segment.type == SDS and segment.scene:
+            lengths[segment.scene] += length
+    order = {name: index for index, name in enumerate(lengths)}
+    entered_by = {
+        link.target: link.type for link in document.links if order[link.source] < order[link.target]
+    }
+    return [
+        (
+            *(document.id, document.annotator, scene.id, scene.segments[0].start, scene.segments[-1].end),
+            *(len(scene.segments), lengths[scene.id], entered_by.get(scene.id)),
+            *map(quoted, (scene.characters, scene.times, scene.locations)),
+        )
+        for scene in scenes
+    ]
+
+
+def to_arrow(rows: Iterable[Row], columns: dict[str, str]) -> "pyarrow.Table":
+    import pyarrow
+
+    values = list(zip(*rows, strict=True)) or [()] * len(columns)
+    return pyarrow.table(dict(zip(columns, values, strict=True)), schema=pyarrow.schema(columns.items()))

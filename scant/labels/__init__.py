@@ -1,0 +1,1 @@
+"""Projections of an annotation onto sentences and tokens."""

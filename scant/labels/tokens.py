@@ -1,0 +1,126 @@
+"""Project spans onto tokens, as IOB2, IO or BILOU tags."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from scant.document import Range, Span
+from scant.text.paragraphs import trim
+from scant.text.tokens import TOKENIZERS
+
+OUTSIDE = "O"
+SCHEMES = {
+    # The prefixes of a span's only, first, middle and last token.
+    "iob2": "BBII",
+    "io": "IIII",
+    "bilou": "UBIL",
+}
+
+SNAPPED = "snapped to token boundaries"
+SHORTENED = "shortened, where an earlier span overlaps"
+DROPPED = "dropped, since another span holds all their tokens"
+SPLIT = "discontinuous, and written as one span for each part"
+
+
+class Stretch(NamedTuple):
+    """Whole tokens of one sentence that lie in one span, or in none."""
+
+    sentence: int
+    start: int
+    end: int
+    type: str | None = None
+    opens: bool = False
+    closes: bool = False
+
+    def tags(self, count: int, scheme: str) -> list[str]:
+        if self.type is None:
+            return [OUTSIDE] * count
+        only, first, middle, last = (f"{prefix}-{self.type}" for prefix in SCHEMES[scheme])
+        tags = [middle] * count
+        if self.closes:
+            tags[-1] = last
+        if self.opens:
+            tags[0] = only if self.closes and count == 1 else first
+        return tags
+
+
+class Tagger:
+    """Lays spans over one text. Tags are flat, so the span that starts first, or the longer, wins."""
+
+    def __init__(self, text: str, sentences: Sequence[Range], tokenizer: str = "words") -> None:
+        self.text = text
+        self.sentences = sentences
+        self.tokenizer: re.Pattern[str] = TOKENIZERS[tokenizer]
+        self.changes: Counter[str] = Counter()
+        """How many spans could not be tagged exactly as they were marked, by what was done instead."""
+
+    def tokens(self) -> list[tuple[int, int, int]]:
+        """Every token, as sentence number, start and end."""
+        return [
+            (number, *token.span())
+            for number, (start, end) in enumerate(self.sentences)
+            for token in self.tokenizer.finditer(self.text, start, end)
+        ]
+
+    def tags(self, spans: Iterable[Span], scheme: str = "iob2") -> list[str]:
+        """A tag for each of `tokens()`."""
+        return [
+            tag for stretch in self.stretches(spans) for tag in stretch.tags(len(self.words(stretch)), scheme)
+        ]
+
+    def words(self, stretch: Stretch) -> list[str]:
+        return self.tokenizer.findall(self.text, stretch.start, stretch.end)
+
+    def stretches(self, spans: Iterable[Span]) -> Iterator[Stretch]:
+        """Cut the sentences at span edges, so that tagging needs no offsets for single tokens."""
+        chunks = iter(self._flatten(spans))
+        beyond = (len(self.text) + 1, len(self.text) + 1, "")
+        start, end, kind = next(chunks, beyond)
+        for number, (position, limit) in enumerate(self.sentences):
+            while start < limit:
+                if position < start:
+                    yield Stretch(number, position, start)
+                if position < end:
+                    yield Stretch(
+                        number, max(start, position), min(end, limit), kind, position <= start, end <= limit
+                    )
+                    position = end
+                if end > limit:
+                    break
+                start, end, kind = next(chunks, beyond)
+            if position < limit:
+                yield Stretch(number, position, limit)
+
+    def _flatten(self, spans: Iterable[Span]) -> list[tuple[int, int, str]]:
+        pieces = []
+        for span in spans:
+            parts = span.pieces(self.text)
+            self.changes[SPLIT] += len(parts) > 1
+            for part in parts:
+                start, end = trim(self.text, *part)
+                if start < end:
+                    snapped = self._token_at(start)[0], self._token_at(end - 1)[1]
+                    self.changes[SNAPPED] += snapped != (start, end)
+                    pieces.append((*snapped, span.type))
+        chunks, taken = [], 0
+        for start, end, kind in sorted(pieces, key=lambda piece: (piece[0], -piece[1])):
+            if end <= taken:
+                self.changes[DROPPED] += 1
+                continue
+            if start < taken:
+                self.changes[SHORTENED] += 1
+                start = trim(self.text, taken, end)[0]
+            chunks.append((start, end, kind))
+            taken = end
+        return chunks
+
+    def _token_at(self, offset: int) -> Range:
+        number = bisect_right(self.sentences, (offset, len(self.text))) - 1
+        start, end = self.sentences[number] if number >= 0 else (0, 0)
+        after_space = self.text.rfind(" ", start, offset) + 1
+        for token in self.tokenizer.finditer(self.text, max(start, after_space), end):
+            if token.end() > offset:
+                return token.span()
+        return offset, offset + 1

@@ -1,0 +1,1 @@
+"""Numbers in, numbers out. A score that is undefined is None."""

@@ -1,0 +1,28 @@
+"""Means over documents, and how far to trust them."""
+
+from collections.abc import Iterable
+from statistics import fmean
+
+import numpy as np
+
+RESAMPLES = 2000
+
+
+def mean(scores: Iterable[float | None]) -> float | None:
+    """The mean of the scores that are defined."""
+    defined = [score for score in scores if score is not None]
+    return fmean(defined) if defined else None
+
+
+def bootstrap_interval(scores: Iterable[float | None], seed: int = 0) -> tuple[float, float] | None:
+    """The 95% percentile interval of the mean. One score alone says nothing about the spread."""
+    values = np.sort([score for score in scores if score is not None])
+    if len(values) < 2:
+        return None
+    generator = np.random.default_rng(seed)
+    means = [
+        values[generator.integers(len(values), size=(100, len(values)))].mean(axis=1)
+        for _ in range(RESAMPLES // 100)
+    ]
+    low, high = np.percentile(means, [2.5, 97.5])
+    return float(low), float(high)

@@ -1,0 +1,128 @@
+"""Write results whole or not at all, and never over somebody's annotations."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from scant.errors import ScantError, UsageError
+
+StrPath = str | os.PathLike[str]
+
+
+def _beside(path: Path) -> Path:
+    """A hidden name, so that what a killed run leaves behind is never read as data."""
+    return path.with_name(f".scant-{os.urandom(6).hex()}.tmp")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a temporary file that takes the place of `path` only if the block ends well."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = _beside(path)
+    try:
+        with temporary.open("xb") as stream:
+            yield stream
+        if path.exists():
+            shutil.copymode(path, temporary)
+        temporary.replace(path)
+    except OSError as error:
+        if error.filename in (None, str(temporary)):
+            error.filename = str(path)
+        raise
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_output(out: StrPath | None, force: bool = False) -> Iterator[BinaryIO]:
+    """Open a result file, or standard output for None or `-`."""
+    if out is None or out == "-":
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    path = Path(out)
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder; name a file to write")
+    if not force and _is_annotated(path.resolve()):
+        raise ScantError(f"{path} belongs to an annotated document; write to another file")
+    if path.exists() and not path.is_file():  # a pipe or a device, which cannot be moved into place
+        with path.open("wb") as stream:
+            yield stream
+    else:
+        with replacing(path) as stream:
+            yield stream
+
+
+def _is_annotated(path: Path) -> bool:
+    return (
+        path.suffix.lower() in (".ann", ".txt")
+        and path.is_file()
+        and any(path.with_suffix(suffix).exists() for suffix in (".ann", ".ANN", ".Ann"))
+    )
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Fill a temporary folder that becomes `path` only if the block ends well."""
+    if path.exists() and (path.is_file() or any(path.iterdir())):
+        raise ScantError(f"{path} already exists, and is never overwritten; choose another name")
+    with _staging(path) as temporary:
+        yield temporary
+        if path.is_dir():  # it may be somebody's working directory, so it stays
+            for child in temporary.iterdir():
+                child.rename(path / child.name)
+        else:
+            temporary.rename(path)
+
+
+def write_folder(out: StrPath, files: Iterable[tuple[str, bytes]], force: bool = False) -> None:
+    """Add files to a folder. If one would replace a different file, none is written, unless forced."""
+    folder = Path(out)
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file; name a folder to write into")
+    with _staging(folder) as temporary:
+        changed = []
+        for name, content in files:
+            target = folder / name
+            if target.exists() and target.read_bytes() == content:
+                continue
+            if target.exists() and not force:
+                raise ScantError(f"{target} exists and differs; write to another folder, or pass --force")
+            write_new(temporary, name, content)
+            changed.append(name)
+        for name in changed:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (temporary / name).replace(folder / name)
+
+
+def write_new(folder: Path, name: str, content: bytes) -> None:
+    """Create a file below a folder. The name may come from data, so it must not lead out of the folder."""
+    if Path(name).anchor or ".." in Path(name).parts:
+        raise ScantError(f"{name!r} would lie outside the output folder; rename it")
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with (folder / name).open("xb") as stream:
+            stream.write(content)
+    except FileExistsError:
+        raise ScantError(f"two inputs would both be written as {name}; rename one of them") from None
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    folder = folder.resolve()
+    temporary = _beside(folder / "_" if folder.is_dir() else folder)
+    try:
+        temporary.mkdir(parents=True)
+    except OSError as error:
+        error.filename = str(folder)
+        raise
+    try:
+        yield temporary
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)

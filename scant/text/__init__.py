@@ -1,0 +1,1 @@
+"""Paragraphs, sentences, tokens and chapters: offsets in, offsets out. No text is ever changed."""
