@@ -1,15 +1,48 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from scant.cli import main
 
 ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
 def shared_data():
     """Novels and other people's annotations, which the repository may not hold."""
-    folder = Path(os.environ.get("SCANT_TEST_DATA", ROOT.parent / "shared" / "data"))
+    folder = Path(os.environ.get("SCANT_TEST_DATA", ROOT.parent / "shared" / "data")).resolve()
     if not folder.is_dir():
         pytest.skip(f"no outside test data in {folder}; set SCANT_TEST_DATA")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """No test sees or fills the user's cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("SCANT_DATA", str(folder))
+    return folder
+
+
+@pytest.fixture
+def cli():
+    """Run `scant`, check its exit code, and let any traceback fail the test."""
+
+    def run(*arguments, code=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def cli_json(cli):
+    return lambda *arguments, code=0: json.loads(cli(*arguments, "--format", "json", code=code).stdout)

@@ -43,7 +43,7 @@ def agree(
     """
     windows = parse_windows((THESIS_WINDOWS if thesis else DEFAULT_WINDOWS) if window is None else window)
     pairing = pair_up(
-        [*several(source), *others],
+        several(source, *others),
         annotator=annotator,
         schema=schema,
         ignore=ignore,

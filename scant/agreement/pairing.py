@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scant.corpus.checking import read, text_difference, text_digest
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.sources import Source, several
+from scant.corpus.sources import Source
 from scant.document import Document, Segmentation
 from scant.errors import ScantError
 from scant.labels.sentences import segmentation_of, sentences_of
@@ -71,7 +71,7 @@ class Pairing(NamedTuple):
 
 
 def pair_up(
-    sources: Source | Sequence[Source],
+    sources: Sequence[Source],
     *,
     annotator: str | Iterable[str] = (),
     schema: str = "sceneml",
@@ -81,7 +81,6 @@ def pair_up(
     jobs: int | None = 1,
 ) -> Pairing:
     """Pair the annotators of one project, or several sources that each stand for an annotator."""
-    given = several(sources)
     chosen = [annotator] if isinstance(annotator, str) else list(annotator)
     corpora = [
         read(
@@ -91,9 +90,9 @@ def pair_up(
             map=map,
             skip_invalid=skip_invalid,
             jobs=jobs,
-            by_annotator=len(given) == 1,
+            by_annotator=len(sources) == 1,
         )
-        for source in given
+        for source in sources
     ]
     if len(corpora) == 1:
         sides = {name: corpora[0].by(name) for name in chosen or corpora[0].annotators}

@@ -1,5 +1,6 @@
 """Check whole sources: to report their problems, or before anything else reads them."""
 
+import os
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,9 +13,11 @@ from scant import parallel
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
 from scant.corpus.manifest import sha256
+from scant.corpus.releases import Release, installed
 from scant.corpus.sources import Source, resolve, several
 from scant.document import Document
 from scant.errors import ScantError, ScantWarning
+from scant.output import StrPath
 from scant.tables import counted, listed
 from scant.validation.options import Options
 from scant.validation.problems import Finding, Problem, excerpt
@@ -109,9 +112,13 @@ def read(
     return _admit(corpus.keep(lambda entry: annotator in (None, entry.annotator)), skip_invalid, jobs)
 
 
-def load_corpus(name: str, version: str | None = None, *, annotator: str | None = None) -> Corpus:
+def load_corpus(name: StrPath, version: str | None = None, *, annotator: str | None = None) -> Corpus:
     """A bundled or fetched corpus, in its newest version unless one is given, or a release by its path."""
-    return read(f"{name}@{version}" if version else name, annotator=annotator)
+    if version or (isinstance(name, str) and name in installed()):
+        name = Release.named(
+            os.fspath(name), version
+        ).called  # so that a folder of that name does not stand in
+    return read(name, annotator=annotator)
 
 
 def _admit(corpus: Corpus, skip_invalid: bool, jobs: int | None) -> Corpus:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
@@ -30,13 +31,13 @@ def resolve(source: Source, options: Options, by_annotator: bool = False) -> Cor
     return replace(corpus, options=options)
 
 
-def several(sources: Source | Sequence[Source]) -> list[Source]:
-    """A list of documents is one source; any other list is a list of sources."""
+def several(sources: Source | Sequence[Source], *others: Source) -> list[Source]:
+    """Sources given one by one or in a list. A list of documents is one source."""
     if isinstance(sources, list | tuple) and not any(isinstance(item, Document) for item in sources):
         if not sources:
             raise UsageError("name at least one source")
-        return list(sources)
-    return [sources]  # type: ignore[list-item]
+        return [*sources, *others]
+    return [cast(Source, sources), *others]
 
 
 def find_release(source: str | os.PathLike[str]) -> Release:

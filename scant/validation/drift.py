@@ -86,7 +86,7 @@ def _miscounts(text: str) -> Iterator[tuple[str, Move]]:
         "they count UTF-16 units": units("[\U00010000-\U0010ffff]", "utf-16-le", 2),
         "they count bytes": units("[^\x00-\x7f]", "utf-8", 1),
     }
-    for faults in product(counting.items(), marks.items(), line_ends.items()):
+    for faults in product(marks.items(), counting.items(), line_ends.items()):
         causes = [(cause, surplus) for cause, surplus in faults if cause]
         if causes and all(surplus for _, surplus in causes):
             extra = sorted(item for _, surplus in causes for item in surplus.items())

@@ -1,0 +1,53 @@
+"""Generate a brat project from chapter-sized cuts of real novels, with seeded random annotations."""
+
+import random
+from itertools import cycle, islice, pairwise
+from pathlib import Path
+
+from scant import Annotation, Relation, Span
+from scant.brat import format_annotation
+from scant.text.sentences import split_sentences
+from scant.text.tokens import TOKENIZERS
+
+CHAPTER = 20_000
+SENTENCES_IN_AN_SDS = 14
+
+
+def cuts(novels: Path, size: int):
+    """Pieces of about `size` characters that end at a blank line, book after book."""
+    for path in cycle(sorted(novels.glob("*.txt"))):
+        text = path.read_text(encoding="utf-8-sig")
+        start = 0
+        while (end := text.find("\n\n", start + size)) > 0:
+            yield text[start:end].strip() + "\n"
+            start = end
+
+
+def annotate(text: str, chance: random.Random, entities: bool) -> str:
+    """SDSs at ScANT's density, linked in sequence; optionally a Character, Time and Location in each."""
+    sentences = split_sentences(text)
+    edges = sorted(
+        {0, len(sentences), *chance.sample(range(len(sentences)), len(sentences) // SENTENCES_IN_AN_SDS)}
+    )
+    segments = [
+        Span(f"T{number}", "SDS", ((sentences[first][0], sentences[after - 1][1]),))
+        for number, (first, after) in enumerate(pairwise(edges), 1)
+    ]
+    spans = list(segments)
+    for segment in segments if entities else ():
+        words = TOKENIZERS["words"].finditer(text, segment.start, segment.end)
+        for kind, word in zip(("Character", "Time", "Location"), words, strict=False):
+            spans.append(Span(f"T{len(spans) + 1}", kind, (word.span(),)))
+    links = [Relation(f"R{a.id[1:]}", "sequence", a.id, b.id) for a, b in pairwise(segments)]
+    return format_annotation(Annotation.of(spans, links), text)
+
+
+def generate(
+    novels: Path, folder: Path, documents: int, seed: int = 0, entities: bool = False, size: int = CHAPTER
+) -> Path:
+    folder.mkdir(parents=True)
+    chance = random.Random(seed)
+    for number, text in enumerate(islice(cuts(novels, size), documents)):
+        (folder / f"{number:05}.txt").write_bytes(text.encode())
+        (folder / f"{number:05}.ann").write_bytes(annotate(text, chance, entities).encode())
+    return folder

@@ -1,0 +1,93 @@
+import re
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import scant
+from scant.text.chapters import split_chapters
+from scant.text.paragraphs import split_paragraphs
+from scant.text.sentences import split_sentences
+from scant.text.tokens import TOKENIZERS
+
+STRAIGHT = str.maketrans("“”‘’", "\"\"''")
+PROSE = st.lists(
+    st.sampled_from(
+        ["Mr.", "Go", "she", "said", "I", "3", "é", "n't", *".!?“”’_—", " ", " ", "\n", "\r\n", "\ufeff"]
+    )
+).map("".join)
+
+
+def sentences(text):
+    return [" ".join(text[start:end].split()) for start, end in split_sentences(text)]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ['"Go!" she cried.', "He went."],
+        ["“Go!” Mrs. Adeyemi cried.", "“Why?” I asked."],
+        ["“Why?”", "He asked nothing more."],
+        ["Dr. J. R. Okafor lives at No. 5, St. Ives.", "No.", "It was I.", "So he said."],
+        ["‘It is late.’", "_Very_ late.", "(It was.)", "Émile waited... and waited."],
+        ['"But I--"', "The door shut.", "It cost 3.50, e.g. Tuesday's price."],
+    ],
+)
+def test_sentences(expected):
+    assert sentences(" ".join(expected)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The Lamp\n\nShe met Old\nFenwick at the\npier. He said:\n\nGo home\n",
+        "The Lamp\r\n \r\nShe met Old\r\nFenwick at the\r\npier. He said:\r\n\r\nGo home",
+        "\ufeffThe Lamp\nShe met Old Fenwick at the pier. He said:\nGo home\n",
+    ],
+)
+def test_layout_does_not_change_the_sentences(text):
+    assert sentences(text) == ["The Lamp", "She met Old Fenwick at the pier.", "He said:", "Go home"]
+
+
+def test_indents_mark_paragraphs_where_there_are_no_blank_lines():
+    text = "    One two\nthree four\nfive.\n    Six seven\neight nine\nten.\n    End of\nit all\nnow"
+    assert [text[start:end].split()[0] for start, end in split_paragraphs(text)] == ["One", "Six", "End"]
+
+
+def test_rewrapping_a_story_keeps_its_sentences():
+    for document in scant.load_corpus("sample"):
+        text = document.text
+        paragraphs = [" ".join(text[start:end].split()) for start, end in split_paragraphs(text)]
+        wrapped = [
+            textwrap.fill(one, 50, break_on_hyphens=False, break_long_words=False) for one in paragraphs
+        ]
+        assert sentences("\n\n".join(wrapped)) == sentences("\n".join(paragraphs)) == sentences(text)
+
+
+@given(PROSE)
+def test_sentences_hold_everything_once_and_ignore_quote_style(text):
+    ranges = split_sentences(text)
+    assert re.sub(r"[\s\ufeff]", "", "".join(text[a:b] for a, b in ranges)) == re.sub(r"[\s\ufeff]", "", text)
+    assert all(start < end and not re.search(r"\n\s*\n", text[start:end]) for start, end in ranges)
+    assert ranges == split_sentences(text.translate(STRAIGHT))
+
+
+def test_tokens():
+    found = TOKENIZERS["words"].findall("Mr. O'Dea didn’t pay Orla's 1,000--_cafe\u0301_ bill...")
+    assert " ".join(found) == "Mr. O'Dea did n’t pay Orla 's 1,000 -- _ cafe\u0301 _ bill ..."
+
+
+@pytest.mark.parametrize(
+    ("book", "chapter", "published"),
+    [
+        ("1342_pride_and_prejudice", 1, 60),
+        ("1342_pride_and_prejudice", 3, 86),
+        ("1661_the_adventures_of_sherlock_holmes", 1, 638),
+        ("1661_the_adventures_of_sherlock_holmes", 6, 561),
+    ],
+)
+def test_counts_are_within_5_percent_of_the_thesis(shared_data, book, chapter, published):
+    text = (shared_data / "novels" / f"{book}.txt").read_bytes().decode()
+    part = split_chapters(text).chapters[chapter - 1]
+    assert len(split_sentences(text[part.start : part.end])) == pytest.approx(published, rel=0.05)
