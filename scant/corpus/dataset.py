@@ -99,6 +99,12 @@ class Corpus:
     def keep(self, wanted: Callable[[Entry], bool]) -> "Corpus":
         return replace(self, all_entries=tuple(filter(wanted, self.all_entries)), span_types=None)
 
+    def one_of_each(self) -> "Corpus":
+        """Each text once, whoever annotated it."""
+        return replace(
+            self, all_entries=tuple(entries[0] for entries in self._by_id.values()), span_types=None
+        )
+
     def require_one_annotator(self, purpose: str) -> None:
         if len({entry.annotator for entry in self.entries}) > 1:
             raise UsageError(

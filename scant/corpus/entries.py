@@ -8,7 +8,7 @@ from scant.corpus.files import File, UnreadableError
 from scant.document import Document
 from scant.validation.options import Options
 from scant.validation.problems import Finding, Problem
-from scant.validation.reading import check_annotation, read_standoff
+from scant.validation.reading import check_annotation, read_standoff, reread_standoff
 
 
 class Loaded(NamedTuple):
@@ -60,12 +60,20 @@ class BratEntry(Entry):
     def text_path(self) -> str:
         return str(self.txt)
 
+    def document(self, options: Options) -> Document:
+        content, text = self._contents()
+        annotation, standoff, _ = reread_standoff(content, text, options.vocabulary)
+        return Document(self.id, text, annotation, self.annotator, standoff)
+
     def _load(self, options: Options) -> Loaded:
+        content, text = self._contents()
+        annotation, standoff, problems = read_standoff(content, text, options, str(self.ann))
+        return Loaded(Document(self.id, text, annotation, self.annotator, standoff), problems)
+
+    def _contents(self) -> tuple[str, str]:
         if self.txt is None:
             raise UnreadableError(str(self.ann), "there is no .txt of the same name", "missing-text")
-        text = self.txt.read_text()
-        annotation, standoff, problems = read_standoff(self.ann.read_text(), text, options, str(self.ann))
-        return Loaded(Document(self.id, text, annotation, self.annotator, standoff), problems)
+        return self.ann.read_text(), self.txt.read_text()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +84,9 @@ class MemoryEntry(Entry):
     def of(cls, document: Document) -> "MemoryEntry":
         size, split = len(document.content or ""), document.metadata.get("split")
         return cls(id=document.id, annotator=document.annotator, split=split, size=size, held=document)
+
+    def document(self, options: Options) -> Document:
+        return self.held
 
     def _load(self, options: Options) -> Loaded:
         held = self.held

@@ -24,12 +24,8 @@ class Reading(NamedTuple):
 
 
 def read_standoff(content: str, text: str, options: Options, path: str) -> Reading:
-    lines = as_written = brat.parse(content)
-    misplaced = list(offset_faults(lines, text))
-    if any(finding.code in BROKEN_BY_BRAT for finding in misplaced):
-        lines, misplaced = _recover(lines, misplaced, text, options.vocabulary)
-    if options.vocabulary.renamed:
-        lines = [_renamed(line, options.vocabulary) for line in lines]
+    as_written = brat.parse(content)
+    lines, misplaced = _understand(as_written, text, options.vocabulary)
     findings = [*unparsed_lines(lines), *broken_ids(lines), *misplaced]
     annotation, line_of = to_annotation(lines, options.vocabulary, len(text))
     if options.sceneml:
@@ -45,6 +41,12 @@ def read_standoff(content: str, text: str, options: Options, path: str) -> Readi
         for finding in sorted([*oddities, *worst.values()], key=lambda finding: finding.line or 0)
     ]
     return Reading(annotation, content if lines is as_written else brat.format_lines(lines), problems)
+
+
+def reread_standoff(content: str, text: str, vocabulary: Vocabulary) -> Reading:
+    """Read a file that has been checked already, without looking for its problems again."""
+    lines, _ = _understand(brat.parse(content), text, vocabulary)
+    return Reading(to_annotation(lines, vocabulary, len(text))[0], brat.format_lines(lines), [])
 
 
 def check_annotation(annotation: Annotation, text: str, options: Options, path: str) -> list[Problem]:
@@ -88,6 +90,15 @@ def to_annotation(
             relations.append(Relation(name, vocabulary.read(kind), source, target))
             line_of[name] = number
     return Annotation.of(spans, relations), line_of
+
+
+def _understand(lines: list[Line], text: str, vocabulary: Vocabulary) -> tuple[list[Line], list[Finding]]:
+    misplaced = list(offset_faults(lines, text))
+    if any(finding.code in BROKEN_BY_BRAT for finding in misplaced):
+        lines, misplaced = _recover(lines, misplaced, text, vocabulary)
+    if vocabulary.renamed:
+        lines = [_renamed(line, vocabulary) for line in lines]
+    return lines, misplaced
 
 
 def _recover(
