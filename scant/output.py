@@ -67,11 +67,15 @@ def _is_annotated(path: Path) -> bool:
     )
 
 
+def require_unused(path: Path) -> None:
+    if path.exists() and (path.is_file() or any(path.iterdir())):
+        raise ScantError(f"{path} already exists, and is never overwritten; choose another name")
+
+
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Fill a temporary folder that becomes `path` only if the block ends well."""
-    if path.exists() and (path.is_file() or any(path.iterdir())):
-        raise ScantError(f"{path} already exists, and is never overwritten; choose another name")
+    require_unused(path)
     with _staging(path) as temporary:
         yield temporary
         if path.is_dir():  # it may be somebody's working directory, so it stays

@@ -1,0 +1,1 @@
+"""Cross-validate and compare models."""

@@ -1,0 +1,1 @@
+"""Trainable models: one protocol, one registry and one way of saving."""

@@ -1,0 +1,96 @@
+"""What every model does: describe a document, learn from examples, and annotate."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from scant.corpus.checking import read, text_digest
+from scant.corpus.dataset import Corpus
+from scant.corpus.sources import Source
+from scant.document import Annotation, Document, Range, Segmentation
+from scant.labels.sentences import segmentation_of, sentences_of
+from scant.models.storage import Provenance, write_model
+from scant.output import StrPath
+
+Settings = TypeVar("Settings")
+Features = TypeVar("Features")
+Task = Literal["scenes", "vdl"]
+
+
+@dataclass(frozen=True)
+class Example(Generic[Features]):
+    """A labelled document with its features. Only the `chosen` sentences' labels may be learnt from."""
+
+    document: Document
+    labels: Segmentation
+    features: Features
+    chosen: Sequence[int] = field(repr=False)
+
+
+class Model(ABC, Generic[Settings, Features]):
+    """`Settings` is a frozen dataclass of JSON values with defaults. `Features` describe one document."""
+
+    task: ClassVar[Task]
+    settings_type: type[Settings]
+
+    def __init__(self, name: str, settings: Settings, seed: int = 0) -> None:
+        self.name = name
+        self.settings = settings
+        self.seed = seed
+        self.provenance: Provenance | None = None
+
+    def __repr__(self) -> str:
+        trained = f"trained on {self.provenance.corpus}" if self.provenance else "untrained"
+        return f"<Model {self.name}, {trained}>"
+
+    @abstractmethod
+    def describe(self, text: str, sentences: Sequence[Range]) -> Features:
+        """Work out the features. They depend on no label and on nothing learnt, so folds can share them."""
+
+    @property
+    def feature_kind(self) -> Hashable:
+        """Models that give the same value here can share their features too."""
+        return type(self), self.settings
+
+    @abstractmethod
+    def fit(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]] = ()) -> None:
+        """Learn from the examples, forgetting any earlier fit. `dev` is for stopping and thresholds."""
+
+    @abstractmethod
+    def annotate(self, text: str, sentences: Sequence[Range], features: Features) -> Annotation:
+        """Give an annotation that passes `scant validate`."""
+
+    @abstractmethod
+    def save_weights(self, folder: Path) -> None:
+        """Write what was learnt as JSON or arrays, and never as a pickle."""
+
+    @abstractmethod
+    def load_weights(self, folder: Path) -> None: ...
+
+    def example(self, document: Document) -> Example[Features]:
+        labels = segmentation_of(document)
+        features = self.describe(document.text, labels.sentences)
+        return Example(document, labels, features, range(len(labels.sentences)))
+
+    def predict(self, source: Source, **options: Any) -> Corpus:
+        """Annotate a source's texts afresh. `options` are those of `scant.read`."""
+        corpus = read(source, **options)
+        return Corpus.of(self._predictions(corpus), self.name)
+
+    def _predictions(self, corpus: Corpus) -> Iterator[Document]:
+        seen = set(self.provenance.texts) if self.provenance else set()
+        for document in corpus.one_of_each():
+            sentences = sentences_of(document)
+            annotation = self.annotate(document.text, sentences, self.describe(document.text, sentences))
+            metadata = {**document.metadata, "model": self.name}
+            if text_digest(document) in seen:
+                metadata["seen_in_training"] = "yes"
+            yield replace(
+                document, annotation=annotation, annotator=None, standoff=None, frozen=None, metadata=metadata
+            )
+
+    def save(self, out: StrPath) -> None:
+        """Write a new folder that `scant.load_model` reads."""
+        write_model(Path(out), self.name, self.settings, self.seed, self.provenance, self.save_weights)

@@ -1,0 +1,86 @@
+"""A saved model is a folder: `model.json`, and weights whose checksums it lists."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scant.corpus.files import File, list_files
+from scant.corpus.manifest import sha256
+from scant.errors import ScantError
+from scant.output import new_folder, write_new
+
+DESCRIPTION = "model.json"
+FORMAT = "scant-model"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What a model learnt from."""
+
+    corpus: str
+    digest: str
+    """Of the release's manifest, or else of the documents themselves."""
+    splitter: str
+    texts: list[str]
+    """The checksum of each training text, so that a score on one of them can be refused."""
+    scant: str
+
+
+class Saved(NamedTuple):
+    name: str
+    settings: dict[str, Any]
+    seed: int
+    provenance: Provenance
+
+
+def write_model(
+    out: Path,
+    name: str,
+    settings: Any,
+    seed: int,
+    provenance: Provenance | None,
+    save_weights: Callable[[Path], None],
+) -> None:
+    if provenance is None:
+        raise ScantError(f"{name} has not been trained; use `scant.train`")
+    with new_folder(out) as folder:
+        save_weights(folder)
+        description = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "model": name,
+            "settings": asdict(settings),
+            "seed": seed,
+            "files": {path: _checksum(file) for path, file in list_files(folder).items()},
+            "trained_on": asdict(provenance),
+        }
+        write_new(folder, DESCRIPTION, (json.dumps(description, indent=1) + "\n").encode())
+
+
+def read_model(folder: Path) -> Saved:
+    """Read the description, and hold the weights against it, so that no library is handed a damaged file."""
+    files = list_files(folder)
+    if DESCRIPTION not in files:
+        raise ScantError(f"{folder} is not a saved model: it has no {DESCRIPTION}")
+    try:
+        fields = json.loads(files[DESCRIPTION].read())
+        if (fields["format"], fields["format_version"]) != (FORMAT, FORMAT_VERSION):
+            raise ScantError(
+                f"{folder} has format version {fields['format_version']}; upgrade scant to read it"
+            )
+        for path, checksum in fields["files"].items():
+            if path not in files or _checksum(files[path]) != checksum:
+                raise ScantError(f"{folder / path} is missing or damaged; copy or train the model again")
+        provenance = Provenance(**fields["trained_on"])
+        return Saved(str(fields["model"]), dict(fields["settings"]), int(fields["seed"]), provenance)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise ScantError(
+            f"{folder / DESCRIPTION} is damaged ({error}); copy or train the model again"
+        ) from None
+
+
+def _checksum(file: File) -> str:
+    return sha256(Path(file.path).read_bytes())  # weights may be larger than any text may be

@@ -1,0 +1,1 @@
+"""Set up and repair the brat projects that annotators work in."""
