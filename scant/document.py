@@ -1,5 +1,6 @@
 """The types that everything else shares. Offsets count code points, and ranges exclude their end."""
 
+import hashlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -80,6 +81,8 @@ class Annotation:
 
     spans: tuple[Span, ...] = ()
     relations: tuple[Relation, ...] = ()
+    stated: tuple[Span, ...] = ()
+    """The segments as a file listed them, in a format that marks non-scene text too."""
 
     @classmethod
     def of(cls, spans: Iterable[Span], relations: Iterable[Relation] = ()) -> "Annotation":
@@ -152,6 +155,10 @@ def overlaps(spans: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
             yield furthest, span
         if span.end > reach:
             furthest, reach = span, span.end
+
+
+def checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _reading_order(span: Span) -> Range:

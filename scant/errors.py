@@ -15,3 +15,11 @@ class MissingTextError(ScantError):
 
 class ScantWarning(UserWarning):
     """Something was read or written differently from how it stood."""
+
+
+class FormatError(ScantError):
+    """A file is not in the format that its suffix promises."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line

@@ -1,5 +1,6 @@
 """`scant.export`: write a whole corpus in one format, a document at a time."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,16 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from scant.brat import standoff_of
 from scant.corpus.checking import read
 from scant.corpus.dataset import Corpus
 from scant.corpus.sources import Source
 from scant.document import Document, Range
 from scant.errors import UsageError
-from scant.formats import iob, jsonl, rows
+from scant.formats import docbin, iob, jsonl, rows, sceneml, stss
 from scant.labels.sentences import sentences_of
 from scant.labels.tokens import SCHEMES
 from scant.output import StrPath, open_output, write_folder
+from scant.package import require
 from scant.schema import SEGMENT_TYPES, VDL, VISUAL_TYPES, fold
 from scant.tables import counted, delimited, listed
 from scant.text.paragraphs import split_lines
@@ -24,6 +25,8 @@ from scant.text.tokens import TOKENIZERS
 from scant.validation.options import require_choice
 
 _ROWS_IN_A_PARQUET_GROUP = 50_000
+
+_Converter = Callable[[Document], tuple[str, Counter[str]]]
 
 
 @dataclass(slots=True)
@@ -122,9 +125,11 @@ def _write_iob(corpus: Corpus, request: _Request) -> Export:
         for content, changed in corpus.map(partial(_iob, request, types), request.jobs):
             stream.write(content)
             changes += changed
-    return Export(
-        len(corpus), notes + [f"{counted(count, 'span')} {what}" for what, count in changes.items()]
-    )
+    return Export(len(corpus), notes + _notes(changes))
+
+
+def _notes(changes: Counter[str]) -> list[str]:
+    return [f"{what}: {count:,}" for what, count in changes.items() if count]
 
 
 def _span_types(document: Document) -> set[str]:
@@ -188,24 +193,72 @@ def _write_parquet(documents: Iterable[list[rows.Row]], stream: BinaryIO) -> Non
 
 
 def _write_jsonl(corpus: Corpus, request: _Request) -> Export:
+    changes: Counter[str] = Counter()
     with open_output(request.out, request.force) as stream:
-        stream.writelines(line.encode() for line in corpus.map(jsonl.write, request.jobs))
-    return Export(len(corpus))
+        for line, lost in corpus.map(partial(_converted, jsonl.write), request.jobs):
+            stream.write(line)
+            changes += lost
+    return Export(len(corpus), _notes(changes))
+
+
+def _converted(convert: _Converter, document: Document) -> tuple[bytes, Counter[str]]:
+    content, lost = convert(document)
+    return content.encode(), lost + _brat_extras(document)
+
+
+def _brat_extras(document: Document) -> Counter[str]:
+    """Only brat's own format carries these."""
+    found = re.findall(r"\n[AMEN#]\S*\t", "\n" + (document.standoff or ""))
+    return Counter({"notes, attributes, events and normalizations dropped": len(found)})
 
 
 def _write_brat(corpus: Corpus, request: _Request) -> Export:
     if request.out in (None, "-"):
         raise UsageError("brat is two files for each document; name a folder with -o")
-    several = len({entry.annotator for entry in corpus.entries}) > 1
+    write_folder(str(request.out), corpus.brat_files(), request.force)
+    return Export(len(corpus))
+
+
+def _write_files(convert: _Converter, suffix: str, corpus: Corpus, request: _Request) -> Export:
+    """A file for each document in a folder; one document alone may also go to a named file or be printed."""
+    changes: Counter[str] = Counter()
+    target = Path(request.out or "-")
 
     def files() -> Iterator[tuple[str, bytes]]:
-        for entry, document in zip(corpus.entries, corpus, strict=True):
-            stem = entry.name if several else entry.id
-            yield f"{stem}.txt", document.text.encode()
-            yield f"{stem}.ann", standoff_of(document).encode()
+        converted = corpus.map(partial(_converted, convert), request.jobs)
+        for stem, (content, lost) in zip(corpus.stems, converted, strict=True):
+            changes.update(lost)
+            yield stem + suffix, content
 
-    write_folder(str(request.out), files(), request.force)
-    return Export(len(corpus))
+    if target.name != "-" and target.suffix.lower() != suffix:
+        write_folder(target, files(), request.force)
+    elif len(corpus) > 1:
+        raise UsageError(f"a {suffix} file holds one document, not {len(corpus)}; name a folder with -o")
+    elif target.name == "-":
+        with open_output(None) as stream:
+            stream.writelines(content for _, content in files())
+    else:
+        write_folder(target.parent, ((target.name, content) for _, content in files()), request.force)
+    return Export(len(corpus), _notes(changes))
+
+
+def _write_docbin(corpus: Corpus, request: _Request) -> Export:
+    corpus.require_one_annotator("a DocBin")
+    if request.out is None:
+        raise UsageError("a DocBin is binary; name a file with -o, such as train.spacy")
+    require("spacy", "writing a DocBin")
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    vocab, docs = Vocab(), DocBin(store_user_data=True)
+    changes: Counter[str] = Counter()
+    for document in corpus:
+        doc, changed = docbin.to_doc(document, vocab)
+        docs.add(doc)
+        changes += changed + _brat_extras(document)
+    with open_output(request.out, request.force) as stream:
+        stream.write(docs.to_bytes())
+    return Export(len(corpus), _notes(changes))
 
 
 WRITERS: dict[str, Callable[[Corpus, _Request], Export]] = {
@@ -213,4 +266,7 @@ WRITERS: dict[str, Callable[[Corpus, _Request], Export]] = {
     "sentences": _write_sentences,
     "jsonl": _write_jsonl,
     "brat": _write_brat,
+    "stss": partial(_write_files, stss.write, ".json"),
+    "sceneml": partial(_write_files, sceneml.write, ".xml"),
+    "spacy": _write_docbin,
 }

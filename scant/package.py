@@ -1,6 +1,9 @@
 """Facts about this copy of scant."""
 
+from importlib.util import find_spec
 from pathlib import Path
+
+from scant.errors import ScantError
 
 VERSION = "0.1.0"
 
@@ -14,3 +17,9 @@ def bundled(name: str) -> Path:
 def signature(**settings: object) -> str:
     """Everything that a score depends on, in one string that a paper can quote."""
     return "|".join(f"{name}:{value}" for name, value in {**settings, "scant": VERSION}.items())
+
+
+def require(module: str, purpose: str, package: str | None = None) -> None:
+    """Stop with the install command if an optional library is missing."""
+    if find_spec(module) is None:
+        raise ScantError(f"{purpose} needs {module}; run `pip install {package or module}`")

@@ -112,7 +112,7 @@ def test_schemes(scheme, expected, tmp_path, cli):
     assert result.stdout.startswith("-DOCSTART-\tO\n\nOrla\t")
     assert " ".join(tag for _, tag in tagged(result.stdout)[0][:5]) == expected
     assert "tagging VDL" in result.stderr
-    assert "1 span snapped" in result.stderr
+    assert "spans snapped to token boundaries: 1" in result.stderr
 
 
 def test_a_segment_begins_once_however_many_lines_and_sentences_it_has(tmp_path, cli):
@@ -135,7 +135,7 @@ def test_naming_a_type_makes_it_known_and_nested_spans_are_counted(tmp_path, cli
     write_pair(tmp_path, span("T1", "PLACE", "the stove"), span("T2", "Thing", "stove"))
     result = cli("export", tmp_path, "--format", "iob", "--types", "place,Thing,Absent")
     assert [tag for _, tag in tagged(result.stdout)[0][2:4]] == ["B-place", "I-place"]
-    assert "1 span dropped" in result.stderr
+    assert "all their tokens: 1" in result.stderr
     assert "no span has the type Absent" in result.stderr
 
 

@@ -14,10 +14,12 @@ from scant.cli.common import annotator_option, example, list_option, note, readi
     ),
 )
 @click.argument("source")
-@click.option("--format", required=True, type=click.Choice(["iob", "sentences", "jsonl", "brat"]))
 @click.option(
-    "-o", "--output", "out", metavar="OUT", help="A file, or a folder for brat. Default: standard output."
+    "--format",
+    required=True,
+    type=click.Choice(["iob", "sentences", "jsonl", "brat", "stss", "sceneml", "spacy"]),
 )
+@click.option("-o", "--output", "out", metavar="OUT", help="A file or a folder. Default: standard output.")
 @list_option(
     "--types", metavar="A,B", help="Span types to tag. Default: VDL if there is any, else SDS and ST."
 )

@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 from scant import parallel
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.manifest import sha256
 from scant.corpus.releases import Release, installed
 from scant.corpus.sources import Source, resolve, several
-from scant.document import Document
+from scant.document import Document, checksum
 from scant.errors import ScantError, ScantWarning
 from scant.output import StrPath
 from scant.tables import counted, listed
@@ -180,7 +179,7 @@ def _blame_odd_copies(group: Sequence[tuple[Entry, _Verdict]], options: Options)
 
 
 def text_digest(document: Document) -> str:
-    return document.frozen.text_sha256 if document.frozen else sha256(document.text.encode())
+    return document.frozen.text_sha256 if document.frozen else checksum(document.text)
 
 
 def text_difference(document: Document, model: Document, path: str, model_path: str) -> Problem:

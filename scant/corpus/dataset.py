@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from scant import parallel
+from scant.brat import standoff_of
 from scant.corpus.entries import Entry, MemoryEntry
 from scant.corpus.manifest import in_split_order
 from scant.corpus.releases import Release
@@ -114,6 +115,18 @@ class Corpus:
     def map(self, function: Callable[[Document], Result], jobs: int | None = 1) -> Iterator[Result]:
         """Apply a function to each document, in order. With several jobs it must be picklable."""
         return parallel.run(partial(_apply, function, self.options), self.entries, jobs)
+
+    @property
+    def stems(self) -> list[str]:
+        """Where each document goes in a folder: below its annotator, if there are several."""
+        several = len({entry.annotator for entry in self.entries}) > 1
+        return [entry.name if several else entry.id for entry in self.entries]
+
+    def brat_files(self) -> Iterator[tuple[str, bytes]]:
+        """The name and content of each `.txt` and `.ann`."""
+        for stem, document in zip(self.stems, self, strict=True):
+            yield f"{stem}.txt", document.text.encode()
+            yield f"{stem}.ann", standoff_of(document).encode()
 
     def sentences(self, text: bool = True) -> "pandas.DataFrame":
         """One row a sentence. `text=False` leaves that column out, and needs no fetched texts."""

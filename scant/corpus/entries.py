@@ -1,11 +1,12 @@
 """An entry is a document that has been found but not read. It is small, and can go to another process."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from scant.corpus.files import File, UnreadableError
 from scant.document import Document
+from scant.errors import FormatError
 from scant.validation.options import Options
 from scant.validation.problems import Finding, Problem
 from scant.validation.reading import check_annotation, read_standoff, reread_standoff
@@ -40,11 +41,9 @@ class Entry(ABC):
             problem = Problem.of(Finding(error.line, error.code, error.cause), error.path)
             return Loaded(None, [] if error.code in options.ignore else [problem])
 
+    @abstractmethod
     def document(self, options: Options) -> Document:
         """Read one that has been checked already."""
-        document = self._load(options).document
-        assert document is not None
-        return document
 
     @abstractmethod
     def _load(self, options: Options) -> Loaded:
@@ -74,6 +73,33 @@ class BratEntry(Entry):
         if self.txt is None:
             raise UnreadableError(str(self.ann), "there is no .txt of the same name", "missing-text")
         return self.ann.read_text(), self.txt.read_text()
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileEntry(Entry):
+    """The shared task's `.json` or SceneML's `.xml`: one file that holds both text and annotation."""
+
+    file: File
+
+    @property
+    def text_path(self) -> str:
+        return str(self.file)
+
+    def document(self, options: Options) -> Document:
+        from scant.formats import sceneml, stss
+
+        try:
+            if str(self.file).lower().endswith(".json"):
+                document = stss.read(self.file.read_text(), self.id)
+            else:
+                document = sceneml.read(self.file.read(), self.id)
+        except FormatError as error:
+            raise UnreadableError(str(self.file), str(error), line=error.line) from None
+        return replace(document, annotator=self.annotator)
+
+    def _load(self, options: Options) -> Loaded:
+        document = self.document(options)
+        return Loaded(document, check_annotation(document.annotation, document.text, options, str(self.file)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
-from scant.corpus.entries import BratEntry
+from scant.corpus.entries import BratEntry, Entry, FileEntry
 from scant.corpus.files import File, UnreadableError
 from scant.errors import ScantError
+
+AnyEntry = TypeVar("AnyEntry", bound=Entry)
 
 PROJECT_FILE = "scant-project.json"
 """Written by `scant init`. Where it stands, the sub-folders are annotators."""
@@ -36,7 +39,15 @@ def brat_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[
     return entries
 
 
-def _under_annotator(entry: BratEntry) -> BratEntry:
+def file_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[FileEntry]:
+    """One entry for each `.json`, or else for each `.xml`."""
+    found = with_suffix(files, ".json") or with_suffix(files, ".xml")
+    found.pop(PROJECT_FILE.removesuffix(".json"), None)
+    entries = [FileEntry(id=stem, file=file, size=file.size) for stem, file in found.items()]
+    return [_under_annotator(entry) for entry in entries] if by_annotator else entries
+
+
+def _under_annotator(entry: AnyEntry) -> AnyEntry:
     annotator, _, name = entry.id.partition("/")
     return replace(entry, id=name, annotator=annotator) if name else entry
 

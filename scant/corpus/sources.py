@@ -11,7 +11,7 @@ from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
 from scant.corpus.files import File, list_files
 from scant.corpus.manifest import MANIFEST, NAME, is_manifest
-from scant.corpus.projects import brat_entries
+from scant.corpus.projects import brat_entries, file_entries
 from scant.corpus.releases import Release
 from scant.document import Document
 from scant.errors import ScantError, UsageError
@@ -68,7 +68,7 @@ def _at_path(path: Path, by_annotator: bool) -> Corpus:
         files = _with_partner(path)
     if is_manifest(files.get(MANIFEST)):
         return _released(Release.of(files, str(path)))
-    entries: Sequence[Entry] = brat_entries(files, by_annotator)
+    entries: Sequence[Entry] = brat_entries(files, by_annotator) or file_entries(files, by_annotator)
     if not entries:
         raise ScantError(f"{path}: found no annotations; a brat folder holds .ann files beside their .txt")
     return Corpus(str(path), tuple(entries))

@@ -1,8 +1,10 @@
 """A whole document as one line of JSON."""
 
 import json
+from collections import Counter
 
 from scant.document import Document
+from scant.schema import RELATION_TYPES
 
 # JSON allows these inside a string, but many readers of JSON Lines take them for the end of a line.
 _LINE_BREAKS = ("\x85", "\u2028", "\u2029")
@@ -15,8 +17,8 @@ def json_line(value: object) -> str:
     return line + "\n"
 
 
-def write(document: Document) -> str:
-    return json_line(
+def write(document: Document) -> tuple[str, Counter[str]]:
+    line = json_line(
         {
             "id": document.id,
             "annotator": document.annotator,
@@ -37,3 +39,5 @@ def write(document: Document) -> str:
             "links": [{"type": link.type, "from": link.source, "to": link.target} for link in document.links],
         }
     )
+    foreign = (arc.type for arc in document.annotation.relations if arc.type not in RELATION_TYPES)
+    return line, Counter(f"{kind} links dropped" for kind in foreign)

@@ -35,7 +35,7 @@ def project(annotation: Annotation, text: str, sentences: Sequence[Range]) -> Se
     segments: list[Segment] = []
     owners = [-1] * len(sentences)
     claims: dict[int, int] = defaultdict(int)
-    for kind, scene, start, end in _partition(annotation, len(text)):
+    for kind, scene, start, end in partition(annotation, len(text)):
         first, last = grid.touched(start, end)
         if first > last:
             continue
@@ -75,7 +75,7 @@ class SentenceGrid:
         return has_word(self.text, max(start, self.starts[number]), min(end, self.ends[number]))
 
 
-def _partition(annotation: Annotation, length: int) -> Iterator[tuple[str, str | None, int, int]]:
+def partition(annotation: Annotation, length: int) -> Iterator[tuple[str, str | None, int, int]]:
     """The segments and the unmarked stretches between them, as type, scene, start and end."""
     scene_of = annotation.scene_ids()
     position = 0

@@ -18,10 +18,10 @@ SCHEMES = {
     "bilou": "UBIL",
 }
 
-SNAPPED = "snapped to token boundaries"
-SHORTENED = "shortened, where an earlier span overlaps"
-DROPPED = "dropped, since another span holds all their tokens"
-SPLIT = "discontinuous, and written as one span for each part"
+SNAPPED = "spans snapped to token boundaries"
+SHORTENED = "spans shortened, where an earlier span overlaps"
+DROPPED = "spans dropped, since another span holds all their tokens"
+SPLIT = "discontinuous spans written as one span for each part"
 
 
 class Stretch(NamedTuple):

@@ -1,0 +1,9 @@
+- id: scant-validate
+  name: scant validate
+  description: Check brat annotations against the format and SceneML.
+  language: python
+  entry: scant validate
+  # The whole folder is checked, since an edited text breaks a .ann that did not change.
+  args: [.]
+  pass_filenames: false
+  files: (?i)\.(ann|txt)$

@@ -1,0 +1,196 @@
+"""SceneML as XML. The whole text is kept inside `<text>`, so that offsets survive."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from html import escape
+from xml.parsers import expat
+
+from scant.document import Annotation, Document, Range, Relation, Scene, Span, overlaps
+from scant.errors import FormatError, ScantError
+from scant.schema import CHARACTER, LOCATION, SAME_SCENE, SDS, SEGMENT_TYPES, ST, TIME, standard_name
+from scant.text.paragraphs import trim
+
+MAX_DEPTH = 100
+
+_SEGMENTS = {"sds": SDS, "st": ST}
+_ENTITIES = {"character": CHARACTER, "time": TIME, "location": LOCATION}
+_SCENE_ATTRIBUTES = {"time": TIME, "loc": LOCATION}
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write(document: Document) -> tuple[str, Counter[str]]:
+    text, scenes = document.text, document.scenes
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<sceneml>"]
+    lines += [line for scene in scenes for line in _scene_element(scene, text)]
+    lines.append(f"  <text>{''.join(_marked_text(document))}</text>")
+    lines += [
+        f'  <nplink id="l{number}" type="{link.type}" scene1="{link.source}" scene2="{link.target}"/>'
+        for number, link in enumerate(document.links, 1)
+    ]
+    in_scenes = {span for scene in scenes for span in (*scene.characters, *scene.times, *scene.locations)}
+    left_out = [span for span in document.spans if span.type not in SEGMENT_TYPES and span not in in_scenes]
+    return "\n".join([*lines, "</sceneml>\n"]), Counter(f"{span.type} spans dropped" for span in left_out)
+
+
+def _scene_element(scene: Scene, text: str) -> Iterator[str]:
+    def words(span: Span) -> str:
+        return _NOT_IN_XML.sub(" ", span.quote(text))
+
+    labels = [("loc", scene.locations), ("time", scene.times)]
+    attributes = "".join(f' {name}="{escape(words(spans[0]))}"' for name, spans in labels if spans)
+    yield f'  <scene id="{scene.id}"{attributes}>'
+    for tag, spans in zip(_ENTITIES, (scene.characters, scene.times, scene.locations), strict=True):
+        for span in spans:
+            offsets = ";".join(f"{start} {end}" for start, end in span.pieces(text))
+            yield f'    <{tag} offsets="{offsets}">{escape(words(span))}</{tag}>'
+    yield "  </scene>"
+
+
+def _marked_text(document: Document) -> Iterator[str]:
+    text, scene_of = document.text, document.annotation.scene_ids()
+    segments = document.annotation.select(*SEGMENT_TYPES)
+    for first, second in overlaps(segments):
+        raise ScantError(f"{document.id}: XML cannot hold {first.id} and {second.id}, which overlap")
+    position = 0
+    for span in segments:
+        tag = span.type.lower()
+        scene = f' scene_id="{scene_of[span.id]}"' if span.type == SDS else ""
+        yield _escaped(text[position : span.start])
+        yield f'<{tag} id="{escape(span.id)}"{scene}>{_escaped(text[span.start : span.end])}</{tag}>'
+        position = span.end
+    yield _escaped(text[position:])
+
+
+def _escaped(text: str) -> str:
+    """A parser would turn a raw CR into LF, and XML has no way to write most control characters."""
+    escaped = escape(text, quote=False).replace("\r", "&#13;")
+    return _NOT_IN_XML.sub(lambda found: f'<char code="{ord(found[0])}"/>', escaped)
+
+
+def read(content: bytes, name: str) -> Document:
+    reader = _Reader()
+    try:
+        reader.parser.Parse(content, True)
+    except expat.ExpatError as error:
+        raise FormatError(
+            f"it is not well-formed XML: {expat.ErrorString(error.code)}", error.lineno
+        ) from None
+    except KeyError as error:
+        raise FormatError(
+            f"an element lacks the attribute {error}", reader.parser.CurrentLineNumber
+        ) from None
+    except (LookupError, ValueError, OverflowError) as error:
+        raise FormatError(
+            f"it has a value that cannot be read: {error}", reader.parser.CurrentLineNumber
+        ) from None
+    if not reader.segments and reader.root != "sceneml":
+        raise FormatError("it is not SceneML: it has no <sds> and no <sceneml> root")
+    text = "".join(reader.text)
+    return Document(name, text, _assemble(reader, text))
+
+
+class _Reader:
+    """Gathers what the elements say. Without a `<text>`, the text is all that lies outside `<scene>`."""
+
+    def __init__(self) -> None:
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = True
+        self.parser.StartElementHandler, self.parser.EndElementHandler = self.start, self.end
+        self.parser.CharacterDataHandler = self.data
+        self.parser.EntityDeclHandler = lambda *_: self.refuse("it declares entities, which are not read")
+        self.open: list[tuple[str, Mapping[str, str], int]] = []
+        self.root = ""
+        self.text: list[str] = []
+        self.length = 0
+        self.text_ended = False
+        self.scene: str | None = None
+        self.mention: list[str] = []
+        self.segments: list[tuple[str, str | None, Range]] = []
+        self.entities: dict[str, list[tuple[str, str, list[Range]]]] = defaultdict(list)
+        self.links: list[tuple[str, str, str, int]] = []
+
+    def refuse(self, cause: str) -> None:
+        raise FormatError(cause, self.parser.CurrentLineNumber)
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        tag = tag.lower()
+        self.root = self.root or tag
+        if len(self.open) >= MAX_DEPTH:
+            self.refuse(f"its elements nest deeper than the limit of {MAX_DEPTH}")
+        if tag == "text":
+            if self.segments or self.text_ended:
+                self.refuse("all segments must lie inside one <text>")
+            self.text, self.length = [], 0
+        elif tag == "scene":
+            self.scene = attributes["id"]
+        elif tag == "char":
+            self.data(chr(int(attributes["code"])).encode().decode())  # encoding refuses a surrogate
+        elif tag in _SEGMENTS and (self.scene is not None or self.text_ended):
+            self.refuse(f"<{tag}> belongs in the text, not inside a <scene> or after </text>")
+        elif tag in ("nplink", "istlink"):
+            ends = attributes["scene1"], attributes["scene2"]
+            self.links.append((standard_name(attributes["type"]), *ends, self.parser.CurrentLineNumber))
+        self.mention = []
+        self.open.append((tag, attributes, self.length))
+
+    def data(self, text: str) -> None:
+        if self.scene is not None:
+            self.mention.append(text)
+        elif not self.text_ended:
+            self.text.append(text)
+            self.length += len(text)
+
+    def end(self, _: str) -> None:
+        tag, attributes, start = self.open.pop()
+        self.text_ended |= tag == "text"
+        if tag in _SEGMENTS:
+            scene = attributes.get("scene_id", attributes.get("scene"))
+            self.segments.append((_SEGMENTS[tag], scene, (start, self.length)))
+        elif self.scene is not None and tag in _ENTITIES:
+            pairs = [pair.split() for pair in attributes.get("offsets", "").split(";") if pair]
+            pieces = sorted((int(start), int(end)) for start, end in pairs)
+            self.entities[self.scene].append((_ENTITIES[tag], "".join(self.mention), pieces))
+        elif self.scene is not None and tag == "scene":
+            listed = self.entities[self.scene]
+            for name, kind in _SCENE_ATTRIBUTES.items():
+                if name in attributes and all(kind != other for other, _, _ in listed):
+                    listed.append((kind, attributes[name], []))
+            self.scene = None
+
+
+def _assemble(reader: _Reader, text: str) -> Annotation:
+    spans: list[Span] = []
+    relations: list[Relation] = []
+    members: dict[str, list[Span]] = defaultdict(list)
+
+    def add_span(kind: str, pieces: list[Range]) -> Span:
+        if not all(0 <= start < end <= len(text) and text[start:end].strip() for start, end in pieces):
+            raise FormatError(f"a {kind} at offset {pieces[0][0]} covers no text")
+        spans.append(Span(f"T{len(spans) + 1}", kind, tuple(pieces)))
+        return spans[-1]
+
+    def add_relation(kind: str, source: Span, target: Span) -> None:
+        relations.append(Relation(f"R{len(relations) + 1}", kind, source.id, target.id))
+
+    for kind, scene, extent in reader.segments:
+        span = add_span(kind, [trim(text, *extent)])
+        if kind == SDS and scene is not None:
+            members[scene].append(span)
+            if len(members[scene]) > 1:
+                add_relation(SAME_SCENE, members[scene][0], span)
+    for scene, entities in reader.entities.items():
+        for kind, words, pieces in entities:
+            if pieces := pieces or _first_mention(words, members[scene], text):
+                add_span(kind, pieces)
+    for kind, source, target, line in reader.links:
+        if missing := [scene for scene in (source, target) if not members[scene]]:
+            raise FormatError(f"a link names the scene {missing[0]}, which has no <sds>", line)
+        add_relation(kind, members[source][0], members[target][0])
+    return Annotation.of(spans, relations)
+
+
+def _first_mention(words: str, segments: list[Span], text: str) -> list[Range]:
+    pattern = re.compile(r"(?<!\w)" + r"\s+".join(map(re.escape, words.split())) + r"(?!\w)")
+    mentions = (pattern.search(text, segment.start, segment.end) for segment in segments if words.strip())
+    return next(([found.span()] for found in mentions if found), [])
