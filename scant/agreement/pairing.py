@@ -36,9 +36,18 @@ class Panel:
     def size(self) -> int:
         return sum(entry.size for entry, _ in self.entries.values())
 
-    def read(self) -> dict[str, Side]:
+    def documents(self) -> dict[str, Document]:
+        """They share one text, so a side that came without it borrows another's."""
         documents = {name: entry.document(options) for name, (entry, options) in self.entries.items()}
         self._require_one_text(documents)
+        text = next((one.content for one in documents.values() if one.content is not None), None)
+        return {
+            name: replace(one, content=text) if one.content is None else one
+            for name, one in documents.items()
+        }
+
+    def read(self) -> dict[str, Side]:
+        documents = self.documents()
         sentences = sentences_of(leading(documents.values()))
         return {
             name: Side(document, segmentation_of(document, sentences)) for name, document in documents.items()

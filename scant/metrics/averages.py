@@ -1,6 +1,6 @@
 """Means over documents, and how far to trust them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -12,6 +12,12 @@ def mean(scores: Iterable[float | None]) -> float | None:
     """The mean of the scores that are defined."""
     defined = [score for score in scores if score is not None]
     return fmean(defined) if defined else None
+
+
+def means(rows: Sequence[Mapping[str, float | None]]) -> dict[str, float | None]:
+    """The `mean` of each named score."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: mean(row.get(name) for row in rows) for name in names}
 
 
 def bootstrap_interval(scores: Iterable[float | None], seed: int = 0) -> tuple[float, float] | None:
