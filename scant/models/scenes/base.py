@@ -1,0 +1,154 @@
+"""What all scene models share: each scores sentences, and the rest follows from the scores.
+
+A subclass writes `describe`, `learn`, `score`, `save_scorer` and `load_scorer`.
+"""
+
+import json
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import ClassVar, Literal, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scant.document import Annotation, Range, Segmentation, Span
+from scant.labels.sentences import project
+from scant.models.base import Example, Features, Model
+from scant.models.decoding import Decoding, Floats, best_threshold, decode
+from scant.output import write_new
+from scant.schema import SDS
+from scant.text.paragraphs import trim
+from scant.text.tokens import has_word
+
+Label = Literal["boundary", "opens"]
+THRESHOLD_FILE = "threshold.json"
+
+
+@dataclass(frozen=True)
+class SceneSettings(Decoding):
+    tune: bool = True
+    """Where there are dev documents, choose the threshold on them."""
+
+
+Settings = TypeVar("Settings", bound=SceneSettings)
+
+
+class Scored(NamedTuple):
+    """A model's view of one document: for each sentence, a number from 0 to 1."""
+
+    scores: Floats
+    """That the sentence has the model's label."""
+    scenic: Floats | None = None
+    """That it lies in a scene. Without these, every segment is an SDS."""
+
+
+class SceneModel(Model[Settings, Features]):
+    task = "scenes"
+    label: ClassVar[Label] = "opens"
+
+    def __init__(self, name: str, settings: Settings, seed: int = 0) -> None:
+        super().__init__(name, settings, seed)
+        self.threshold = settings.threshold
+
+    @abstractmethod
+    def learn(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]]) -> None:
+        """Fit the scorer to the `targets` of the chosen sentences. `dev` may be empty."""
+
+    @abstractmethod
+    def score(self, features: Features) -> Scored: ...
+
+    @abstractmethod
+    def save_scorer(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def load_scorer(self, folder: Path) -> None: ...
+
+    def targets(self, labels: Segmentation) -> NDArray[np.bool_]:
+        """Whether each sentence has the model's label."""
+        marked = np.zeros(len(labels.sentences), dtype=np.bool_)
+        marked[labels.boundaries() if self.label == "boundary" else labels.openings()] = True
+        return marked
+
+    def fit(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]] = ()) -> None:
+        self.threshold = self.settings.threshold
+        self.learn(examples, dev)
+        if dev and self.settings.tune:
+            scores, targets = self.pooled(dev)
+            if targets.any():
+                self.threshold = best_threshold(scores, targets)
+
+    def pooled(self, examples: Sequence[Example[Features]]) -> tuple[Floats, NDArray[np.bool_]]:
+        """The scores and targets of the chosen sentences. A text's first sentence opens it for free."""
+        scores, targets = [], []
+        for example in examples:
+            chosen = [number for number in example.chosen if number or self.label == "boundary"]
+            scores.append(self.score(example.features).scores[chosen])
+            targets.append(self.targets(example.labels)[chosen])
+        return np.concatenate(scores), np.concatenate(targets)
+
+    def annotate(self, text: str, sentences: Sequence[Range], features: Features) -> Annotation:
+        return self.annotation(text, sentences, self.score(features)) if sentences else Annotation()
+
+    def annotation(self, text: str, sentences: Sequence[Range], scored: Scored) -> Annotation:
+        return annotation_from(text, sentences, self.cuts(scored.scores), scored.scenic)
+
+    def cuts(self, scores: Floats) -> list[int]:
+        """The sentences, after the first, that the decoder makes open a segment."""
+        how = replace(self.settings, threshold=self.threshold)
+        if self.label == "opens":
+            return decode(scores, how)
+        local = sorted(set(_cuts_at_boundaries(scores, self.threshold)))
+        if how.decoder == "threshold":
+            return local
+        # At a cut, the sentences on both sides are boundaries.
+        return decode((scores + np.roll(scores, 1)) / 2, how, len(local))
+
+    def boundaries(self, text: str, sentences: Sequence[Range], scored: Scored) -> list[int]:
+        """The `boundary` sentences: the model's own decisions if that is its label, else its annotation's."""
+        if self.label == "boundary":
+            return [int(number) for number in np.flatnonzero(scored.scores >= self.threshold)]
+        return project(self.annotation(text, sentences, scored), text, sentences).boundaries()
+
+    def save_weights(self, folder: Path) -> None:
+        write_new(folder, THRESHOLD_FILE, f"{json.dumps(self.threshold)}\n".encode())
+        self.save_scorer(folder)
+
+    def load_weights(self, folder: Path) -> None:
+        self.threshold = float(json.loads((folder / THRESHOLD_FILE).read_bytes()))
+        self.load_scorer(folder)
+
+
+def annotation_from(
+    text: str, sentences: Sequence[Range], cuts: Sequence[int], scenic: Floats | None = None
+) -> Annotation:
+    """An SDS for each stretch between cuts, unless it has no word or its mean `scenic` is under a half."""
+    extents = [
+        trim(text, sentences[first][0], sentences[after - 1][1])
+        for first, after in pairwise(sorted({0, *cuts, len(sentences)}))
+        if scenic is None or scenic[first:after].mean() >= 0.5
+    ]
+    worded = [extent for extent in extents if has_word(text, *extent)]
+    return Annotation(tuple(Span(f"T{number}", SDS, (extent,)) for number, extent in enumerate(worded, 1)))
+
+
+def runs(numbers: Sequence[int]) -> Iterator[range]:
+    """The stretches of consecutive numbers in a rising sequence."""
+    for _, members in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in members]
+        yield range(run[0], run[-1] + 1)
+
+
+def _cuts_at_boundaries(scores: Floats, threshold: float) -> Iterator[int]:
+    """The `boundary` label does not say whether a sentence is first or last in its SDS.
+
+    Neighbours pair off as a last and a first. A lone one pairs with its likelier neighbour, and the
+    text's own first and last sentences need no cut.
+    """
+    for run in runs((np.flatnonzero(scores[1:-1] >= threshold) + 1).tolist()):
+        if len(run) == 1:
+            yield run[0] + int(scores[run[0] + 1] > scores[run[0] - 1])
+        else:
+            yield from (*run[1::2], run[-1])
