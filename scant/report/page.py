@@ -1,0 +1,137 @@
+"""`scant.write_report`: one HTML page that holds the texts, their annotations and the tables."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from scant import parallel
+from scant.agreement.disputes import Dispute, find_disputes
+from scant.agreement.measuring import agree
+from scant.agreement.pairing import Panel, leading
+from scant.corpus.checking import read
+from scant.corpus.dataset import Corpus
+from scant.corpus.sources import Source, several
+from scant.counting import stats
+from scant.errors import ScantError, UsageError
+from scant.output import StrPath, open_output
+from scant.package import VERSION
+from scant.report.gathering import gather, named_by_annotator, narrow, short_name
+from scant.report.passages import Passage, cut_passages
+from scant.report.timeline import Lane, draw_lane, opening_words, share
+from scant.schema import VISUAL_TYPES
+from scant.tables import Table, counted
+
+MOST_BYTES = 60_000_000
+
+
+class _Placed(NamedTuple):
+    """A dispute, with its place on the timeline and the opening words of each sentence that it names."""
+
+    number: int
+    dispute: Dispute
+    left: float
+    quotes: Mapping[int, str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Story:
+    id: str
+    sentences: int
+    lanes: Sequence[Lane]
+    disputes: Sequence[_Placed]
+    passages: Sequence[Passage]
+    visual_annotators: int
+    """How many annotators marked any VDL, so that one who left that layer out does not count as differing."""
+
+
+def write_report(
+    source: Source | Sequence[Source],
+    out: StrPath,
+    *,
+    title: str | None = None,
+    window: int = 3,
+    seed: int = 0,
+    annotator: str | Iterable[str] = (),
+    schema: str = "sceneml",
+    ignore: Iterable[str] = (),
+    map: Mapping[str, str] | None = None,
+    skip_invalid: bool = False,
+    jobs: int | None = 1,
+) -> None:
+    """Write one offline page for a source, or for a list of sources that each stand for an annotator.
+
+    Boundaries at most `window` sentences apart are a near miss. `annotator` narrows it to those named.
+    """
+    if out != "-" and Path(out).suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"a report is a web page, so {out} must end in .html")
+    if not isinstance(window, int) or window < 0:
+        raise UsageError(f"the window of a report is a number of sentences, such as 3; got {window!r}")
+    corpora = []
+    for one in several(source):
+        corpus = read(one, schema=schema, ignore=ignore, map=map, skip_invalid=skip_invalid, jobs=jobs)
+        corpora.append(corpus if isinstance(one, str | os.PathLike | Corpus) else named_by_annotator(corpus))
+    corpora = narrow(corpora, [annotator] if isinstance(annotator, str) else list(annotator))
+    panels = gather(corpora)
+    _require_one_page(panels)
+    compared = any(len(panel.entries) > 1 for panel in panels)
+    page = _render(
+        title=title or ", ".join(dict.fromkeys(short_name(corpus) for corpus in corpora)),
+        descriptions=[corpus.release.manifest.description for corpus in corpora if corpus.release],
+        annotators=list(dict.fromkeys(name for panel in panels for name in panel.entries)),
+        stories=list(parallel.run(partial(_lay_out, window), panels, jobs)),
+        agreement=agree(corpora, window=(0, window), seed=seed, jobs=jobs).tables() if compared else [],
+        counts=[table for corpus in corpora for table in _counts(corpus, jobs)],
+        window=window,
+    )
+    with open_output(out) as stream:
+        stream.writelines(part.encode(errors="backslashreplace") for part in page)
+
+
+def _require_one_page(panels: Sequence[Panel]) -> None:
+    size = sum(panel.size // len(panel.entries) for panel in panels)
+    if size > MOST_BYTES:
+        raise ScantError(
+            f"{size / 1e6:,.0f} MB of annotated text is too much for one page (at most "
+            f"{MOST_BYTES / 1e6:,.0f} MB); report on one split or folder at a time"
+        )
+
+
+def _lay_out(window: int, panel: Panel) -> _Story:
+    sides = panel.read()
+    text = leading(side.document for side in sides.values()).text
+    sentences = next(iter(sides.values())).labels.sentences
+    lanes = [draw_lane(name, side) for name, side in sides.items()]
+    disputes = find_disputes({name: side.labels for name, side in sides.items()}, window)
+    placed = [
+        _Placed(
+            number,
+            dispute,
+            share(sentences, dispute.start),
+            {at: opening_words(text, sentences, at) for at in (dispute.start, *dispute.cuts.values())},
+        )
+        for number, dispute in enumerate(disputes, 1)
+    ]
+    visual = sum(bool(side.document.annotation.select(*VISUAL_TYPES)) for side in sides.values())
+    return _Story(panel.id, len(sentences), lanes, placed, list(cut_passages(sides, lanes, disputes)), visual)
+
+
+def _counts(corpus: Corpus, jobs: int | None) -> list[Table]:
+    tables = stats(corpus, jobs=jobs).tables()
+    return [replace(table, title=f"What {short_name(corpus)} holds") for table in tables]
+
+
+def _render(**content: object) -> Iterator[str]:
+    environment = Environment(
+        loader=PackageLoader("scant.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["counted"] = counted
+    return environment.get_template("page.html").generate(version=VERSION, **content)

@@ -1,0 +1,276 @@
+import re
+import shutil
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from stories import GULL, KETTLE, KITCHEN, PIER, WALK, link, numbered_text, span, write_pair, write_segments
+
+import scant
+from scant.agreement.disputes import find_disputes
+from scant.labels.sentences import segmentation_of
+from scant.text.sentences import split_sentences
+
+ATTACK = "<script>document.title='run'</script><img src=x onerror=alert(1)>"
+
+
+class Page(HTMLParser):
+    """A written report: its elements, and the words of its prose."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.elements, self.paragraphs, self.in_prose = [], [], False
+        self.html = path.read_text("utf-8")
+        self.feed(self.html)
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append({"tag": tag, **dict(attributes)})
+        self.in_prose |= "prose" in dict(attributes).get("class", "")
+        if self.in_prose and tag == "p":
+            self.paragraphs.append([])
+
+    def handle_endtag(self, tag):
+        self.in_prose &= tag != "div"
+
+    def handle_data(self, data):
+        if self.in_prose and self.paragraphs:
+            self.paragraphs[-1].append(data)
+
+    def prose(self):
+        return [" ".join("".join(parts).split()) for parts in self.paragraphs]
+
+    def values(self, attribute, tag=None):
+        return [one[attribute] for one in self.elements if attribute in one and tag in (None, one["tag"])]
+
+    def headings(self):
+        return re.findall(r"<article.*\n<h2>(.*)</h2>", self.html)
+
+    def lanes(self):
+        return re.findall(r'<b class="who">(.*)</b>', self.html)
+
+    def dead_links(self):
+        return set(self.values("href", "a")) - {f"#{name}" for name in self.values("id")}
+
+
+@pytest.fixture
+def report(cli, tmp_path):
+    def write(*arguments):
+        cli("report", *arguments, "-o", tmp_path / "report.html")
+        return Page(tmp_path / "report.html")
+
+    return write
+
+
+def marked(name, *extents, sentences=20):
+    """A document of numbered sentences with an SDS over each (first, last), or another type given third."""
+    text = numbered_text(sentences)
+    at = split_sentences(text)
+    spans = [
+        scant.Span(f"T{first}", kind[0] if kind else "SDS", ((at[first][0], at[last][1]),))
+        for first, last, *kind in extents
+    ]
+    return scant.Document("ch1", text, scant.Annotation.of(spans), name)
+
+
+def disputes(*sides, window=3):
+    labels = {str(number): segmentation_of(marked(None, *side)) for number, side in enumerate(sides)}
+    return [(found.kind, found.start, found.end) for found in find_disputes(labels, window)]
+
+
+@st.composite
+def extents(draw):
+    cuts = [0, *sorted(draw(st.sets(st.integers(1, 19), max_size=8))), 20]
+    kinds = [draw(st.sampled_from(["SDS", "SDS", "ST", None])) for _ in cuts[1:]]
+    return [(first, end - 1, kind) for first, end, kind in zip(cuts, cuts[1:], kinds, strict=False) if kind]
+
+
+HALVES = [(0, 9), (10, 19)]
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        ([HALVES], []),
+        ([[(0, 12), (13, 19)]], [("near-miss", 10, 13)]),
+        ([[(0, 13), (14, 19)]], [("split-or-merge", 10, 10), ("split-or-merge", 14, 14)]),
+        ([[(0, 19)]], [("split-or-merge", 10, 10)]),
+        ([[(0, 9), (10, 10), (11, 19)]], [("split-or-merge", 11, 11)]),
+        ([[(0, 9), (10, 10, "ST"), (11, 19)]], [("scene-or-not", 10, 11)]),
+        ([[(0, 11)]], [("near-miss", 10, 12), ("scene-or-not", 12, 20)]),
+        ([[]], [("scene-or-not", 0, 20)]),
+        ([[(0, 10), (11, 19)], [(0, 8), (9, 19)]], [("near-miss", 9, 11)]),
+        ([[(0, 10), (11, 19)], [(0, 19)]], [("split-or-merge", 10, 11)]),
+    ],
+)
+def test_kinds_of_dispute(others, expected):
+    assert disputes(HALVES, *others) == expected
+
+
+def test_the_end_of_one_scene_is_no_near_miss_for_the_start_of_another():
+    assert disputes([(0, 9)], [(11, 19)]) == [("scene-or-not", 0, 10), ("scene-or-not", 11, 20)]
+
+
+@given(st.lists(extents(), min_size=2, max_size=3), st.integers(0, 5))
+def test_disputes_exist_where_scenes_differ_whoever_comes_first(sides, window):
+    found = disputes(*sides, window=window)
+    assert found == disputes(*reversed(sides), window=window)
+    assert bool(found) == (len({tuple(one for one in side if one[2] == "SDS") for side in sides}) > 1)
+    assert all(end - start <= window for kind, start, end in found if kind != "scene-or-not")
+
+
+@settings(max_examples=15)
+@given(st.lists(extents(), min_size=1, max_size=3))
+def test_the_page_holds_each_word_once_and_no_dead_link(tmp_path_factory, sides):
+    out = tmp_path_factory.mktemp("page") / "report.html"
+    scant.write_report([marked(f"a{number}", *side) for number, side in enumerate(sides)], out)
+    page = Page(out)
+    assert " ".join(page.prose()) == numbered_text(20).strip()
+    assert page.dead_links() == set()
+
+
+def test_the_sample_has_every_text_layer_and_table(report):
+    page, corpus = report("sample"), scant.read("sample")
+    assert page.headings() == corpus.ids
+    assert page.lanes() == ["first", "second"] * len(corpus)
+    assert " ".join(page.prose()).split() == [word for document in corpus for word in document.text.split()]
+    assert page.dead_links() == set()
+    assert len(page.values("id")) == len(set(page.values("id")))
+    assert "model-labelled" in page.html
+    assert f">{scant.agree('sample', window=0).results[0].mean.kappa:.2f}</td>" in page.html
+
+
+def test_scenes_are_named_and_arcs_drawn(report, tmp_path):
+    entities = span("T6", "Location", "kitchen"), span("T7", "Time", "dawn"), span("T8", "Character", "Orla")
+    links = link("R1", "same_scene", "T1", "T4"), link("R2", "analepsis", "T1", "T3")
+    page = report(write_pair(tmp_path / "notes", KITCHEN, WALK, PIER, KETTLE, GULL, *entities, *links))
+    assert page.values("title", "a") == [
+        "Flashback: scene 2",
+        "Scene 1: kitchen · dawn · Orla",
+        "Transition: Later she walked to the harbour.",
+        "Scene 2: Fenwick waited on the pier.",
+        "Scene 1: kitchen · dawn · Orla",
+        "Scene 3: A gull stole the bait.",
+        "Resumed: scene 1",
+    ]
+    assert "kappa" not in page.html
+    assert str(tmp_path) not in page.html
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_paragraphs_are_restored_from_hard_wraps(report, tmp_path, newline):
+    text = "\ufeffThe tide went out and\nleft the boats.\n\nNobody came down to\nthe water.\n"
+    page = report(write_pair(tmp_path / "notes", text=text.replace("\n", newline)))
+    assert page.prose() == ["The tide went out and left the boats.", "Nobody came down to the water."]
+
+
+def test_vdl_shows_who_marked_it(report, tmp_path):
+    write_pair(tmp_path / "p/ann", KITCHEN, span("T2", "VDL", "lit the stove"))
+    write_pair(tmp_path / "p/bo", KITCHEN, span("T2", "VDL", "the stove"))
+    html = report(tmp_path / "p").html
+    assert '<mark class="some" title="ann: VDL">lit </mark><mark title="ann: VDL, bo: VDL">the stove<' in html
+
+
+def test_documents_that_one_annotator_has_are_shown_too(report, tmp_path):
+    for annotator, name in ("ann", "ch1"), ("bo", "ch1"), ("ann", "ch10"), ("bo", "ch2"):
+        write_pair(tmp_path / "p" / annotator, KITCHEN, name=name)
+    for sources in [tmp_path / "p"], [tmp_path / "p/ann", tmp_path / "p/bo"]:
+        page = report(*sources)
+        assert (page.headings(), page.lanes()) == (["ch1", "ch2", "ch10"], ["ann", "bo", "bo", "ann"])
+    assert report(tmp_path / "p", "--annotator", "bo").headings() == ["ch1", "ch2"]
+
+
+def test_single_files_are_compared_only_if_they_hold_one_text(report, tmp_path):
+    write_segments(tmp_path, 5, (0, 4), name="gold")
+    write_segments(tmp_path, 5, (0, 2), name="guess")
+    write_pair(tmp_path, KITCHEN, name="other")
+    assert report(tmp_path / "gold.ann", tmp_path / "guess.ann").lanes() == ["gold.ann", "guess.ann"]
+    assert report(tmp_path / "gold.ann", tmp_path / "other.ann").headings() == ["gold", "other"]
+
+
+def test_documents_in_memory_are_sources(tmp_path):
+    out, gold, guess = tmp_path / "report.html", marked("gold", *HALVES), marked("model", (0, 19))
+    for source in [gold, guess], [[gold], [guess]]:
+        scant.write_report(source, out, title="A Novel")
+        assert Page(out).lanes() == ["gold", "model"]
+    scant.write_report(replace(guess, annotator=None), out)
+    assert Page(out).headings() == ["ch1"]
+
+
+def test_an_empty_text_has_a_page(report, tmp_path):
+    assert report(write_pair(tmp_path / "notes", text="")).headings() == ["ch1"]
+
+
+def test_bad_calls_name_their_cause_and_write_nothing(cli, tmp_path, monkeypatch):
+    out = tmp_path / "report.html"
+    assert "must end in .html" in cli("report", "sample", "-o", tmp_path / "gold.json", code=2).stderr
+    assert "first, second" in cli("report", "sample", "--annotator", "third", "-o", out, code=2).stderr
+    broken = write_pair(tmp_path / "notes", "T1\tSDS 0 900\tOrla")
+    assert "ch1.ann:1" in cli("report", broken, "-o", out, code=1).stderr
+    monkeypatch.setattr("scant.report.page.MOST_BYTES", 1000)
+    assert "too much for one page" in cli("report", "sample", "-o", out, code=1).stderr
+    assert list(tmp_path.iterdir()) == [broken]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="module")
+def sample_url(tmp_path_factory):
+    out = tmp_path_factory.mktemp("page") / "sample.html"
+    scant.write_report("sample", out)
+    return out.as_uri()
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_in_a_browser_it_fits_asks_for_nothing_and_links_lead_to_their_passage(browser, sample_url, width):
+    from playwright.sync_api import expect
+
+    tab = browser.new_page(viewport={"width": width, "height": 800})
+    requests, complaints = [], []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.on("console", lambda message: complaints.append(message.text))
+    tab.goto(sample_url)
+    assert tab.evaluate("document.documentElement.scrollWidth") == width
+    story = tab.locator("article", has=tab.get_by_role("heading", name="the-weighing-chair"))
+    story.locator(".disputes a").click()
+    expect(tab.locator(":target .disputed")).to_contain_text("I had a shop at Clun")
+    expect(tab.locator(":target .queries")).to_be_in_viewport()
+    story.locator(".track .SDS").last.click()
+    expect(tab.locator(":target .headings")).to_contain_text("Scene 7")
+    expect(tab.locator(":target .headings")).to_be_in_viewport()
+    assert (requests, complaints) == ([sample_url], [])
+
+
+def test_in_a_browser_vdl_is_underlined_until_switched_off_and_print_drops_the_bar(browser, sample_url):
+    tab = browser.new_page()
+    tab.goto(sample_url)
+    mark, line = tab.locator(".prose mark").first, "mark => getComputedStyle(mark).textDecorationLine"
+    assert mark.evaluate(line) == "underline"
+    tab.get_by_label("VDL").uncheck()
+    assert mark.evaluate(line) == "none"
+    tab.emulate_media(media="print")
+    assert not tab.locator("nav").is_visible()
+
+
+def test_in_a_browser_markup_in_a_story_an_id_or_a_name_stays_text(browser, tmp_path):
+    text, names = f"{ATTACK} She left. He stayed.", [f'">{ATTACK}', "{{ 7 * 7 }}"]
+    documents = []
+    for name, end in zip(names, (len(text), len(ATTACK) + 10), strict=True):
+        spans = [scant.Span(kind, kind, ((0, end),)) for kind in ("SDS", "VDL", "Location")]
+        documents.append(scant.Document(ATTACK, text, scant.Annotation.of(spans), name))
+    scant.write_report(documents, tmp_path / "report.html", title=f"</title>{ATTACK}")
+    tab = browser.new_page()
+    tab.goto((tmp_path / "report.html").as_uri())
+    assert tab.locator("script, img").count() == 0
+    assert tab.title().startswith(f"</title>{ATTACK}")
+    assert tab.locator("article h2").text_content() == ATTACK
+    assert tab.locator("b.who").all_text_contents() == names
+    assert " ".join(tab.locator(".prose p").all_text_contents()) == text
