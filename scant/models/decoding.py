@@ -65,10 +65,20 @@ def above_threshold(scores: Floats, threshold: float) -> list[int]:
 
 def best_threshold(scores: Floats, labels: NDArray[np.bool_]) -> float:
     """The threshold with the best F1. It lies midway between two scores, so that rounding changes nothing."""
-    levels, level_of = np.unique(-scores, return_inverse=True)
+    levels, f1 = _f1_by_level(scores, labels)
+    best = f1.argmax()
+    return float(np.append(levels, 0)[best : best + 2].mean())
+
+
+def best_f1(scores: Floats, labels: NDArray[np.bool_]) -> float:
+    return float(_f1_by_level(scores, labels)[1].max(initial=0))
+
+
+def _f1_by_level(scores: Floats, labels: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """The distinct scores from the highest down, and the F1 of each as a threshold."""
+    negated, level_of = np.unique(-scores, return_inverse=True)
     found, correct = np.cumsum(np.bincount(level_of)), np.cumsum(np.bincount(level_of, labels))
-    best = np.argmax(correct / (found + labels.sum()))
-    return float(np.abs(np.append(levels, 0)[best : best + 2].mean()))
+    return -negated, 2 * correct / (found + labels.sum())
 
 
 def _is_peak(scores: Floats, cut: int, radius: int) -> bool:

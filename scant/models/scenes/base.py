@@ -1,6 +1,6 @@
 """What all scene models share: each scores sentences, and the rest follows from the scores.
 
-A subclass writes `describe`, `learn`, `score`, `save_scorer` and `load_scorer`.
+A subclass writes `describe`, `learn` and `score`, and if it has weights, `save_scorer` and `load_scorer`.
 """
 
 import json
@@ -24,7 +24,7 @@ from scant.text.paragraphs import trim
 from scant.text.tokens import has_word
 
 Label = Literal["boundary", "opens"]
-THRESHOLD_FILE = "threshold.json"
+NUMBERS_FILE = "numbers.json"
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Scored(NamedTuple):
 class SceneModel(Model[Settings, Features]):
     task = "scenes"
     label: ClassVar[Label] = "opens"
+    learnt: ClassVar[tuple[str, ...]] = ("threshold",)
+    """The attributes that training sets to a plain number. They are saved, and shown with results."""
 
     def __init__(self, name: str, settings: Settings, seed: int = 0) -> None:
         super().__init__(name, settings, seed)
@@ -60,10 +62,9 @@ class SceneModel(Model[Settings, Features]):
     @abstractmethod
     def score(self, features: Features) -> Scored: ...
 
-    @abstractmethod
-    def save_scorer(self, folder: Path) -> None: ...
+    def save_scorer(self, folder: Path) -> None:
+        """Write whatever was learnt beyond the `learnt` numbers."""
 
-    @abstractmethod
     def load_scorer(self, folder: Path) -> None: ...
 
     def targets(self, labels: Segmentation) -> NDArray[np.bool_]:
@@ -76,9 +77,12 @@ class SceneModel(Model[Settings, Features]):
         self.threshold = self.settings.threshold
         self.learn(examples, dev)
         if dev and self.settings.tune:
-            scores, targets = self.pooled(dev)
-            if targets.any():
-                self.threshold = best_threshold(scores, targets)
+            self.choose_threshold(dev)
+
+    def choose_threshold(self, examples: Sequence[Example[Features]]) -> None:
+        scores, targets = self.pooled(examples)
+        if targets.any():
+            self.threshold = best_threshold(scores, targets)
 
     def pooled(self, examples: Sequence[Example[Features]]) -> tuple[Floats, NDArray[np.bool_]]:
         """The scores and targets of the chosen sentences. A text's first sentence opens it for free."""
@@ -112,12 +116,18 @@ class SceneModel(Model[Settings, Features]):
             return [int(number) for number in np.flatnonzero(scored.scores >= self.threshold)]
         return project(self.annotation(text, sentences, scored), text, sentences).boundaries()
 
+    @property
+    def numbers(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in self.learnt}
+
     def save_weights(self, folder: Path) -> None:
-        write_new(folder, THRESHOLD_FILE, f"{json.dumps(self.threshold)}\n".encode())
+        write_new(folder, NUMBERS_FILE, f"{json.dumps(self.numbers)}\n".encode())
         self.save_scorer(folder)
 
     def load_weights(self, folder: Path) -> None:
-        self.threshold = float(json.loads((folder / THRESHOLD_FILE).read_bytes()))
+        numbers = json.loads((folder / NUMBERS_FILE).read_bytes())
+        for name in self.learnt:
+            setattr(self, name, numbers[name])
         self.load_scorer(folder)
 
 

@@ -1,0 +1,62 @@
+"""Floors: models that learn how often their label occurs, and read nothing."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from scant.document import Range
+from scant.metrics.segmentation import evenly_spaced
+from scant.models.base import Example
+from scant.models.scenes.base import SceneModel, SceneSettings, Scored
+
+
+@dataclass(frozen=True)
+class FloorSettings(SceneSettings):
+    tune: bool = False
+
+
+class Outline(NamedTuple):
+    sentences: Sequence[Range]
+    checksum: int
+
+
+class Floor(SceneModel[FloorSettings, Outline]):
+    settings_type = FloorSettings
+    learnt = ("threshold", "rate")
+    rate = 0.0
+
+    def describe(self, text: str, sentences: Sequence[Range]) -> Outline:
+        return Outline(sentences, zlib.crc32(text.encode()))
+
+    def learn(self, examples: Sequence[Example[Outline]], dev: Sequence[Example[Outline]]) -> None:
+        self.rate = float(
+            np.concatenate([self.targets(one.labels)[list(one.chosen)] for one in examples]).mean()
+        )
+
+
+class Majority(Floor):
+    """The thesis' most common class."""
+
+    label = "boundary"
+
+    def score(self, features: Outline) -> Scored:
+        return Scored(np.full(len(features.sentences), self.rate))
+
+
+class Even(Floor):
+    """Segments of one length, the mean in training."""
+
+    def score(self, features: Outline) -> Scored:
+        spaced = evenly_spaced(features.sentences, round(len(features.sentences) * self.rate))
+        return Scored(self.targets(spaced).astype(np.float64))
+
+
+class Random(Floor):
+    """Each sentence opens a segment by chance, as often as in training."""
+
+    def score(self, features: Outline) -> Scored:
+        draws = np.random.default_rng([self.seed, features.checksum]).random(len(features.sentences))
+        return Scored(np.clip(draws + self.rate - 0.5, 0, 1))
