@@ -75,10 +75,10 @@ def best_f1(scores: Floats, labels: NDArray[np.bool_]) -> float:
 
 
 def _f1_by_level(scores: Floats, labels: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    """The distinct scores from the highest down, and the F1 of each as a threshold."""
+    """The distinct scores from the highest down, and the F1 of each as a threshold. 0 is no threshold."""
     negated, level_of = np.unique(-scores, return_inverse=True)
     found, correct = np.cumsum(np.bincount(level_of)), np.cumsum(np.bincount(level_of, labels))
-    return -negated, 2 * correct / (found + labels.sum())
+    return -negated, 2 * correct / (found + labels.sum()) * (negated < 0)
 
 
 def _is_peak(scores: Floats, cut: int, radius: int) -> bool:

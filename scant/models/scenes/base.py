@@ -81,7 +81,7 @@ class SceneModel(Model[Settings, Features]):
 
     def choose_threshold(self, examples: Sequence[Example[Features]]) -> None:
         scores, targets = self.pooled(examples)
-        if targets.any():
+        if scores[targets].any():
             self.threshold = best_threshold(scores, targets)
 
     def pooled(self, examples: Sequence[Example[Features]]) -> tuple[Floats, NDArray[np.bool_]]:
