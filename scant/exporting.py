@@ -94,7 +94,10 @@ def export(
         skip_invalid=skip_invalid,
         jobs=jobs,
     )
-    return WRITERS[format](corpus, _Request(out, names, scheme, sentences, tokens, text, force, jobs))
+    done = WRITERS[format](corpus, _Request(out, names, scheme, sentences, tokens, text, force, jobs))
+    if corpus.unmarked and format != "brat":
+        done.notes.append(f"nothing is marked in {listed(corpus.unmarked)}, so all of it counts as non-scene")
+    return done
 
 
 def _write_iob(corpus: Corpus, request: _Request) -> Export:

@@ -20,11 +20,11 @@ from scant.brat.records import (
 
 BOM = "\ufeff"
 
-_ID = r"([A-Z#][A-Za-z]*[0-9]+\S*)\t"
+_ID = r"([A-Z#][A-Za-z]*[0-9]\S*)\t"
 _ARGUMENT = r" +[^\s:]+:\S+"
 _OFFSETS = r"[0-9]{1,15} [0-9]{1,15}"
 _TAIL = r" *(?:\t(.*))?"
-_LOOKS_LIKE_A_RECORD = re.compile(r"\ufeff?\s*([TRAMEN#][0-9]+[\w-]*(?=\s|$)|\*(?=\t| +\w+ +T[0-9]))")
+_LOOKS_LIKE_A_RECORD = re.compile(r"\ufeff?\s*([TRAMEN#][0-9][\w-]*(?=\s|$)|\*(?=\t| +\w+ +T[0-9]))")
 
 
 class _Kind(NamedTuple):
@@ -51,7 +51,7 @@ def _relation(found: re.Match[str]) -> Relation | Malformed:
 
 
 _ATTRIBUTE = _Kind(
-    re.compile(rf"{_ID}(\S+) +(\S+)(?: +([^\t]*\S))?{_TAIL}"),
+    re.compile(rf"{_ID}(\S+) +(\S+)(?: +(\S(?:[^\t]*\S)?))?{_TAIL}"),
     lambda found: Attribute(found[1], found[2], found[3], found[4]),
     "A1<tab>Name T1 [value]",
 )

@@ -141,7 +141,8 @@ def _admit(corpus: Corpus, skip_invalid: bool, jobs: int | None) -> Corpus:
         message = f"read {counted(len(mended), 'record')} that brat had broken: {listed(mended, 3)}"
         warnings.warn(f"{message}; `scant fix` repairs the files", ScantWarning, stacklevel=3)
     corpus = corpus.keep(lambda entry: id(entry) in admitted)
-    return replace(corpus, span_types=frozenset().union(*admitted.values()))
+    unmarked = tuple(entry.name for entry in corpus.entries if not admitted[id(entry)])
+    return replace(corpus, span_types=frozenset().union(*admitted.values()), unmarked=unmarked)
 
 
 def _check(corpus: Corpus, jobs: int | None) -> list[_Verdict]:

@@ -36,6 +36,8 @@ class Corpus:
     annotator: str | None = None
     span_types: frozenset[str] | None = None
     """The types that the check came across, where there was one."""
+    unmarked: tuple[str, ...] = ()
+    """The entries in which the check found no span. They may only be unfinished."""
 
     @classmethod
     def of(cls, documents: Iterable[Document], name: str = "documents") -> "Corpus":

@@ -1,6 +1,7 @@
 """Find the documents in a brat folder, and tell annotators' folders from plain ones."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -22,7 +23,11 @@ def with_suffix(files: Mapping[str, File], suffix: str) -> dict[str, File]:
     found: dict[str, File] = {}
     for name, file in files.items():
         stem, ending = posixpath.splitext(name)
-        if ending.lower() == suffix and found.setdefault(stem, file) is not file:
+        if ending.lower() != suffix:
+            continue
+        if re.search("[\udc80-\udcff]", stem):  # how Python keeps bytes that it could not decode
+            raise ScantError(f"the name of {str(file)!a} is not UTF-8; rename the file")
+        if found.setdefault(stem, file) is not file:
             raise ScantError(f"{found[stem]} and {file} differ only in case; remove one of them")
     return found
 

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from scant.document import Annotation, Range, Relation, holders, overlaps
@@ -127,28 +126,21 @@ def contradictory_links(subject: Subject) -> Iterator[Finding]:
 
 
 def sequence_cycles(subject: Subject) -> Iterator[Finding]:
-    links = {subject.scenes_of(link): link for link in subject.links if link.type == SEQUENCE}
-
-    def runs_backwards(scenes: tuple[str, str]) -> bool:
-        return int(scenes[0][1:]) > int(scenes[1][1:])
-
-    if not any(map(runs_backwards, links)):
-        return
-    predecessors = defaultdict(list)
-    for source, target in links:
-        predecessors[target].append(source)
-    while True:
-        try:
-            TopologicalSorter(predecessors).prepare()
-            return
-        except CycleError as error:
-            cycle = list(pairwise(error.args[1]))
-        source, target = next(filter(runs_backwards, cycle))
-        predecessors[target].remove(source)
-        names = excerpt(", ".join(links[scenes].id for scenes in cycle))
-        yield subject.finding(
-            links[source, target].id, "sequence-cycle", f"closes a cycle of sequences: {names}"
-        )
+    """Follow sequence links from each scene in turn, and blame those that lead back onto the path."""
+    unfollowed = defaultdict(list)
+    for link in reversed(subject.links):
+        if link.type == SEQUENCE:
+            unfollowed[subject.scene_of[link.source]].append(link)
+    for scene in subject.scene_of.values():
+        path = {scene: None}
+        while path:
+            if not (onward := unfollowed.get(next(reversed(path)))):
+                path.popitem()
+            elif (target := subject.scene_of[(link := onward.pop()).target]) in path:
+                message = f"leads back to {link.target}, closing a cycle of sequence links"
+                yield subject.finding(link.id, "sequence-cycle", message)
+            else:
+                path[target] = None
 
 
 def distant_links(subject: Subject) -> Iterator[Finding]:
