@@ -1,13 +1,16 @@
 import warnings
-from itertools import pairwise
+from itertools import combinations, pairwise
 
+import krippendorff
 import pytest
 import segeval
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from scant.metrics.classification import confusion, confusion_scores, label_scores
+from scant.metrics.classification import confusion, confusion_scores, label_scores, pooled
+from scant.metrics.kappa import nominal_agreement
+from scant.metrics.overlap import counterparts, covered
 from scant.metrics.segmentation import cuts, evenly_spaced, segmentation_scores, stss_scores
 from scant.metrics.windows import boundary_similarity, window_errors
 
@@ -60,8 +63,8 @@ def test_label_scores_are_scikit_learns(pairs):
 
 
 def test_counts_pool_and_an_absent_class_is_undefined():
-    pooled = confusion("aab", "abb") + confusion("b", "a")
-    assert confusion_scores(pooled) == label_scores("aabb", "abba")
+    counts = pooled([confusion("aab", "abb"), confusion("b", "a")])
+    assert confusion_scores(counts) == label_scores("aabb", "abba")
     assert label_scores([0], [0], classes=(0, 1))["f1_class_1"] is None
     assert set(label_scores([], []).values()) == {None}
     with pytest.raises(ValueError, match="shorter"):
@@ -81,3 +84,28 @@ def test_even_spacing_covers_the_text_in_equal_parts(length, count):
     assert (sum(sizes), len(sizes)) == (length, min(max(count, 1), length))
     assert max(sizes, default=0) - min(sizes, default=0) <= 1
     assert segmentation_scores(even, even)["f1"] == (1 if cuts(even) else None)
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 2)] * 3), min_size=2))
+def test_kappas_of_several_classes(items):
+    sides = list(zip(*items, strict=True))
+    assume(len({*sides[0], *sides[1]}) > 1)
+    assert nominal_agreement(confusion(*sides[:2]))["kappa"] == pytest.approx(
+        metrics.cohen_kappa_score(*sides[:2])
+    )
+    fleiss = nominal_agreement(pooled(confusion(*pair) for pair in combinations(sides, 2)))["fleiss"]
+    alpha = krippendorff.alpha(sides, level_of_measurement="nominal")
+    assert 1 - (1 - fleiss) * (1 - 1 / (3 * len(items))) == pytest.approx(alpha)
+
+
+@given(two_segmentations())
+def test_overlaps_are_those_of_sets(case):
+    first, second = (list(pairwise(points)) for points in case[:2])
+    ours, theirs = ([set(range(*extent)) for extent in side] for side in (first, second))
+    assert covered(first + second) == len(set().union(*ours, *theirs))
+    assert list(counterparts(first, second)) == [
+        (left, right)
+        for left, a in enumerate(ours)
+        for right, b in enumerate(theirs)
+        if 2 * len(a & b) > max(len(a), len(b))
+    ]

@@ -5,15 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from scant.agreement.pairing import Pair
+from scant.agreement.reasons import EMPTY_TEXT, explained
 from scant.document import Segmentation
 from scant.metrics.averages import bootstrap_interval, mean
 from scant.metrics.chance import Run, chance_kappas
 from scant.metrics.kappa import Counts, beyond_chance, cohen_kappa, fleiss_kappa, krippendorff_alpha
 from scant.metrics.leniency import Window, median_length
 from scant.metrics.matching import matched
+from scant.metrics.segmentation import sds_lengths
 from scant.schema import SDS
-
-Pair = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +40,12 @@ class Scores:
         kappa, chance, fleiss, alpha = map(mean, zip(*defined, strict=True))
         return cls(kappa, chance, fleiss, alpha)
 
+    def by_name(self) -> dict[str, float | None]:
+        return {name: getattr(self, name) for name in ("kappa", "chance", "corrected", "fleiss", "alpha")}
+
     def as_json(self) -> dict[str, float | str | None]:
-        names = ("kappa", "chance", "corrected", "fleiss", "alpha")
-        scores = {name: getattr(self, name) for name in names}
-        if None in scores.values():
-            scores["reason"] = (
-                self.reason or "every order of these segments agrees fully, so nothing beats chance"
-            )
-        return scores
+        reason = self.reason or "every order of these segments agrees fully, so nothing beats chance"
+        return explained(self.by_name(), reason)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,9 +104,8 @@ def score_document(
 ) -> list[DocumentScores]:
     """Score one document at each window."""
     boundaries = {annotator: side.boundaries() for annotator, side in sides.items()}
-    lengths = [[len(segment) for segment in side.segments if segment.type == SDS] for side in sides.values()]
-    median = median_length(lengths, pooled=not thesis)
-    size = len(next(iter(sides.values())).sentences)
+    median = median_length([sds_lengths(side) for side in sides.values()], pooled=not thesis)
+    size = max((len(side.sentences) for side in sides.values()), default=0)
     if reason := _unscorable(boundaries, size, thesis):
         return [DocumentScores(name, Scores(reason=reason), {}, median)] * len(windows)
     reaches = [window.reach(median, strict=thesis) for window in windows]
@@ -132,8 +130,10 @@ def score_document(
 
 
 def _unscorable(boundaries: Mapping[str, Sequence[int]], sentences: int, thesis: bool) -> str | None:
+    if len(boundaries) < 2:
+        return "it has no two annotators who mark segments"
     if not sentences:
-        return "the text is empty"
+        return EMPTY_TEXT
     if not any(boundaries.values()):
         return "nobody marked an SDS"
     if all(len(marked) == sentences for marked in boundaries.values()):

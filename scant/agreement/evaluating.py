@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from scant import parallel
-from scant.agreement.evaluation import DocumentEvaluation, Evaluation, Scores
+from scant.agreement.evaluation import DocumentEvaluation, Evaluation
 from scant.agreement.pairing import Panel, pair_sides
 from scant.agreement.reasons import EMPTY_TEXT, NO_TEXT, TOO_SHORT
 from scant.corpus.checking import read
@@ -15,7 +15,7 @@ from scant.document import Document, Segmentation
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.formats import stss
 from scant.labels.sentences import segmentation_of, splitter_of
-from scant.metrics.averages import bootstrap_interval
+from scant.metrics.averages import Scores, bootstrap_interval
 from scant.metrics.classification import Retrieval, confusion_scores
 from scant.metrics.leniency import Window, median_length
 from scant.metrics.segmentation import (

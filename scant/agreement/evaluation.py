@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from scant.agreement.reasons import NOWHERE_DEFINED, explained, grouped
-from scant.metrics.averages import means
+from scant.metrics.averages import Scores, means
 from scant.metrics.classification import HEADINGS
 from scant.tables import Cell, Table, counted, render
-
-Scores = Mapping[str, float | None]
 
 _SEGMENT_HEADINGS = {
     "precision": "P",

@@ -1,18 +1,22 @@
 """`scant.agree`: measure each document once, and gather the results."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scant import parallel
 from scant.agreement.boundaries import DocumentScores, WindowResult, score_document
+from scant.agreement.habits import Habits, Usage
+from scant.agreement.layer import Compared, Layer, LayerResult
+from scant.agreement.layers import Entities, Gamma, Segments, Visual
+from scant.agreement.links import Progression, SameScene
 from scant.agreement.pairing import Panel, leading, pair_up
 from scant.agreement.results import Agreement
 from scant.corpus.sources import Source, several
 from scant.labels.sentences import splitter_of
 from scant.metrics.chance import SHUFFLES
 from scant.metrics.leniency import Window, parse_windows
-from scant.package import signature
+from scant.package import require, signature
 
 DEFAULT_WINDOWS = (0, 1, 3, 5, "30%")
 THESIS_WINDOWS = ("30%", 0, 1, 3, 5)
@@ -20,8 +24,9 @@ THESIS_WINDOWS = ("30%", 0, 1, 3, 5)
 
 class _Measured(NamedTuple):
     boundaries: list[DocumentScores]
+    layers: list[Compared[Any]]
+    usage: dict[str, Usage]
     splitter: str
-    unmarked: list[str]
 
 
 def agree(
@@ -29,6 +34,8 @@ def agree(
     *others: Source,
     window: int | str | Iterable[int | str] | None = None,
     thesis: bool = False,
+    gamma: bool = False,
+    kappa_only: bool = False,
     seed: int = 0,
     annotator: str | Iterable[str] = (),
     schema: str = "sceneml",
@@ -40,8 +47,15 @@ def agree(
     """Measure agreement within a project, or between sources.
 
     `thesis` follows the conventions of Table 5.5. `annotator` narrows a project to those named.
+    Every layer that was marked is compared too, unless `thesis` or `kappa_only`. `gamma` needs the extra.
     """
     windows = parse_windows((THESIS_WINDOWS if thesis else DEFAULT_WINDOWS) if window is None else window)
+    layers: list[Layer[Any, Any]] = []
+    if not (thesis or kappa_only):
+        layers += [Segments(), Entities(), Visual(), SameScene(), Progression()]
+    if gamma:
+        require("pygamma_agreement", "gamma", "'scant[gamma]'")
+        layers.insert(1, Gamma(seed))
     pairing = pair_up(
         several(source, *others),
         annotator=annotator,
@@ -51,11 +65,16 @@ def agree(
         skip_invalid=skip_invalid,
         jobs=jobs,
     )
-    measured = list(parallel.run(partial(_measure, windows, thesis, seed), pairing.panels, jobs))
+    measure = partial(_measure, windows, thesis, seed, layers)
+    measured = list(parallel.run(partial(measure, ()), pairing.panels, jobs))
+    not_segmenting = _not_segmenting(Habits.of([document.usage for document in measured]).totals)
+    if not_segmenting:  # only now is it known, and it is rare
+        measured = list(parallel.run(partial(measure, not_segmenting), pairing.panels, jobs))
+    splitter = "+".join(sorted({document.splitter for document in measured}))
     settings = {
         "rule": "thesis" if thesis else "at-most",
         "label": "boundary",
-        "splitter": "+".join(sorted({document.splitter for document in measured})),
+        "splitter": splitter,
         "shuffles": SHUFFLES,
         "seed": seed,
     }
@@ -68,14 +87,46 @@ def agree(
         )
         for index, one in enumerate(windows)
     ]
-    unmarked = [name for document in measured for name in document.unmarked]
-    return Agreement(pairing.annotators, results, pairing.unpaired, unmarked, thesis)
-
-
-def _measure(windows: Sequence[Window], thesis: bool, seed: int, panel: Panel) -> _Measured:
-    sides = panel.read()
-    return _Measured(
-        score_document(panel.id, {name: side.labels for name, side in sides.items()}, windows, thesis, seed),
-        splitter_of(leading(side.document for side in sides.values())),
-        [f"{name}/{panel.id}" for name, side in sides.items() if not side.document.spans],
+    by_id = {panel.id: document for panel, document in zip(pairing.panels, measured, strict=True)}
+    compared = {
+        layer.name: LayerResult.of(layer, {name: one.layers[index] for name, one in by_id.items()}, splitter)
+        for index, layer in enumerate(layers)
+        if any(document.layers[index].users for document in measured)
+    }
+    unmarked = [
+        f"{annotator}/{name}"
+        for name, document in by_id.items()
+        for annotator, usage in document.usage.items()
+        if not usage.segments
+    ]
+    habits = Habits.of([document.usage for document in measured])
+    return Agreement(
+        pairing.annotators, results, pairing.unpaired, unmarked, not_segmenting, compared, habits, thesis
     )
+
+
+def _measure(
+    windows: Sequence[Window],
+    thesis: bool,
+    seed: int,
+    layers: Sequence[Layer[Any, Any]],
+    not_segmenting: Collection[str],
+    panel: Panel,
+) -> _Measured:
+    sides = panel.read()
+    segmenting = {name: side for name, side in sides.items() if name not in not_segmenting}
+    labels = {name: side.labels for name, side in segmenting.items()}
+    return _Measured(
+        score_document(panel.id, labels, windows, thesis, seed),
+        [layer.compare_all(sides) for layer in layers],
+        {name: Usage.of(side) for name, side in segmenting.items()},
+        splitter_of(leading(side.document for side in sides.values())),
+    )
+
+
+def _not_segmenting(totals: Mapping[str, Usage]) -> list[str]:
+    """Those with no segment anywhere, if they marked another layer, or if two others can do without them."""
+    idle = [name for name, usage in totals.items() if not usage.segments]
+    if len(totals) - len(idle) >= 2:
+        return idle
+    return [name for name in idle if totals[name].spans] if len(idle) < len(totals) else []

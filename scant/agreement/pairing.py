@@ -17,6 +17,9 @@ from scant.labels.sentences import segmentation_of, sentences_of
 from scant.tables import listed
 from scant.validation.options import Options
 
+Pair = tuple[str, str]
+"""Two annotators."""
+
 
 class Side(NamedTuple):
     """One annotator's work on a text, on the sentences that all sides share."""

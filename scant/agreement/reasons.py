@@ -1,8 +1,9 @@
 """An undefined score always comes with its reason."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
+from scant.metrics.averages import Scores
 from scant.tables import listed
 
 NO_TEXT = "the text is not here (see `scant corpus fetch`)"
@@ -11,7 +12,7 @@ TOO_SHORT = "the text has under three sentences"
 NOWHERE_DEFINED = "no document has this score"
 
 
-def explained(scores: Mapping[str, float | None], reason: str | None) -> dict[str, float | str | None]:
+def explained(scores: Scores, reason: str | None) -> dict[str, float | str | None]:
     """Scores for JSON, with a `reason` if any is null."""
     return {**scores, "reason": reason} if None in scores.values() else {**scores}
 

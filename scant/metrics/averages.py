@@ -7,6 +7,8 @@ import numpy as np
 
 RESAMPLES = 2000
 
+Scores = Mapping[str, float | None]
+
 
 def mean(scores: Iterable[float | None]) -> float | None:
     """The mean of the scores that are defined."""
@@ -14,7 +16,11 @@ def mean(scores: Iterable[float | None]) -> float | None:
     return fmean(defined) if defined else None
 
 
-def means(rows: Sequence[Mapping[str, float | None]]) -> dict[str, float | None]:
+def share(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def means(rows: Sequence[Scores]) -> dict[str, float | None]:
     """The `mean` of each named score."""
     names = dict.fromkeys(name for row in rows for name in row)
     return {name: mean(row.get(name) for row in rows) for name in names}

@@ -36,8 +36,15 @@ def retrieval(matches: int, gold: int, predicted: int) -> Retrieval:
 
 
 def confusion(gold: Iterable[Label], predicted: Iterable[Label]) -> Counter[tuple[Label, Label]]:
-    """Counters add up, so documents or folds can be pooled."""
     return Counter(zip(gold, predicted, strict=True))
+
+
+def pooled(parts: Iterable[Confusion[Label]]) -> Counter[tuple[Label, Label]]:
+    """The counts of several documents or folds together."""
+    counts: Counter[tuple[Label, Label]] = Counter()
+    for part in parts:
+        counts.update(part)
+    return counts
 
 
 def margins(counts: Confusion[Label]) -> tuple[Counter[Label], Counter[Label]]:

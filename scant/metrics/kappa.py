@@ -1,7 +1,9 @@
-"""Chance-corrected agreement on a yes-or-no label, from counts alone."""
+"""Chance-corrected agreement from counts alone."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
+
+from scant.metrics.classification import Confusion, Label, margins
 
 
 class Counts(NamedTuple):
@@ -37,6 +39,23 @@ def krippendorff_alpha(pairs: Sequence[Counts], annotators: int) -> float | None
     """Nominal alpha. With no label missing, it is Fleiss' kappa with a correction for a small sample."""
     kappa = fleiss_kappa(pairs)
     return None if kappa is None else 1 - (1 - kappa) * (1 - 1 / (annotators * pairs[0].items))
+
+
+def nominal_agreement(counts: Confusion[Label]) -> dict[str, float | None]:
+    """The share of items agreed on, and two kappas, for any number of classes.
+
+    The sum of every pair's counts gives Fleiss' kappa for all the annotators.
+    """
+    first, second = margins(counts)
+    items = first.total()
+    if not items:
+        return dict.fromkeys(("agreement", "kappa", "fleiss"))
+    observed = sum(counts.get((label, label), 0) for label in first) / items
+    return {
+        "agreement": observed,
+        "kappa": beyond_chance(observed, sum(first[label] * second[label] for label in first) / items**2),
+        "fleiss": beyond_chance(observed, sum(n * n for n in (first + second).values()) / (2 * items) ** 2),
+    }
 
 
 def beyond_chance(score: float | None, chance: float | None) -> float | None:
