@@ -2,20 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
 from scant.corpus.checking import read, text_digest
 from scant.corpus.dataset import Corpus
 from scant.corpus.sources import Source
 from scant.document import Annotation, Document, Range, Segmentation
+from scant.errors import ScantError
 from scant.labels.sentences import segmentation_of, sentences_of
-from scant.models.storage import Provenance, write_model
+from scant.models.storage import Provenance, Saved, write_model
 from scant.output import StrPath
 
 Settings = TypeVar("Settings")
 Features = TypeVar("Features")
+Item = TypeVar("Item")
 Task = Literal["scenes", "vdl"]
 
 
@@ -27,6 +29,10 @@ class Example(Generic[Features]):
     labels: Segmentation
     features: Features
     chosen: Sequence[int] = field(repr=False)
+
+    def picked(self, items: Sequence[Item]) -> list[Item]:
+        """Of a list with an item for each sentence, those of the chosen sentences."""
+        return [items[number] for number in self.chosen]
 
 
 class Model(ABC, Generic[Settings, Features]):
@@ -40,10 +46,20 @@ class Model(ABC, Generic[Settings, Features]):
         self.settings = settings
         self.seed = seed
         self.provenance: Provenance | None = None
+        self.tuned: dict[str, Any] = {}
+        """Whatever `fit` chose on dev, for the record."""
 
     def __repr__(self) -> str:
         trained = f"trained on {self.provenance.corpus}" if self.provenance else "untrained"
         return f"<Model {self.name}, {trained}>"
+
+    @property
+    def finds_spans(self) -> bool:
+        """False if its spans only stand for the classes of whole sentences."""
+        return True
+
+    def require_resources(self) -> None:
+        """Raise if something that it needs is not installed. This is asked before any long work starts."""
 
     @abstractmethod
     def describe(self, text: str, sentences: Sequence[Range]) -> Features:
@@ -74,6 +90,9 @@ class Model(ABC, Generic[Settings, Features]):
         features = self.describe(document.text, labels.sentences)
         return Example(document, labels, features, range(len(labels.sentences)))
 
+    def described(self, example: Example[Any]) -> Example[Features]:
+        return replace(example, features=self.describe(example.document.text, example.labels.sentences))
+
     def predict(self, source: Source, **options: Any) -> Corpus:
         """Annotate a source's texts afresh. `options` are those of `scant.read`."""
         corpus = read(source, **options)
@@ -93,4 +112,7 @@ class Model(ABC, Generic[Settings, Features]):
 
     def save(self, out: StrPath) -> None:
         """Write a new folder that `scant.load_model` reads."""
-        write_model(Path(out), self.name, self.settings, self.seed, self.provenance, self.save_weights)
+        if self.provenance is None:
+            raise ScantError(f"{self.name} has not been trained; use `scant.train`")
+        saved = Saved(self.name, asdict(cast(Any, self.settings)), self.seed, self.provenance, self.tuned)
+        write_model(Path(out), saved, self.save_weights)

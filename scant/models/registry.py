@@ -2,31 +2,27 @@
 
 import dataclasses
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
-from scant.brat import standoff_of
 from scant.corpus.checking import read, text_digest
 from scant.corpus.dataset import Corpus
-from scant.corpus.manifest import sha256
 from scant.corpus.sources import Source
 from scant.errors import ScantError, UsageError
 from scant.labels.sentences import splitter_of
 from scant.models.base import Example, Model
 from scant.models.catalogue import MODELS
-from scant.models.storage import Provenance, read_model
+from scant.models.examples import Selection, corpus_digest
+from scant.models.storage import SHIPPED, Provenance, read_model, shipped_models
 from scant.output import StrPath, require_unused
 from scant.package import VERSION
-from scant.schema import SDS, VISUAL_TYPES
 from scant.validation.options import require_choice
 
 AnyModel = Model[Any, Any]
-
-SHIPPED = Path(__file__).parent / "shipped"
-"""Each folder here is a saved model, which `load_model` knows by its name."""
 
 
 def create(name: str, settings: Mapping[str, object] | None = None, seed: int = 0) -> AnyModel:
@@ -61,6 +57,9 @@ def train(
     dev: Source | None = None,
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
+    agreed: bool = False,
+    captions: StrPath | None = None,
+    captions_replace: bool = False,
     **options: Any,
 ) -> AnyModel:
     """Train a model, and save it if `out` is given. `options` are those of `scant.read`.
@@ -68,45 +67,35 @@ def train(
     Of a corpus with splits, it learns from `train` alone, and uses `dev` for stopping and thresholds.
     """
     learner = create(model, settings, seed)
+    selection = Selection(learner.task, agreed, captions, captions_replace)
     if out is not None:
         require_unused(Path(out))  # before the training, not after it
+    learner.require_resources()
     corpus = read(source, **options)
     held_out = None if dev is None else read(dev, **options)
     if "train" in corpus.splits and len(corpus.splits) > 1:
         if held_out is None and "dev" in corpus.splits:
             held_out = corpus.split("dev")
         corpus = corpus.split("train")
-    examples = labelled_examples(learner, corpus)
-    if not examples:
-        raise ScantError(f"{corpus.name} has no {LAYERS[learner.task][0]} span for {model} to learn from")
-    learner.fit(examples, labelled_examples(learner, held_out) if held_out else ())
-    learner.provenance = provenance_of(corpus, examples)
+    examples = list(map(learner.described, selection.lessons(selection.required(corpus), selection.extra())))
+    learner.fit(examples, list(map(learner.described, selection.labelled(held_out))) if held_out else ())
+    learner.provenance = provenance_of(corpus, examples, selection.summary(corpus))
     if out is not None:
         learner.save(out)
     return learner
 
 
-LAYERS = {"scenes": (SDS,), "vdl": VISUAL_TYPES}
-
-
 def labelled_examples(model: AnyModel, corpus: Corpus) -> list[Example[Any]]:
-    """The documents that have the model's layer. One without it may only be unfinished, so it teaches nothing."""
-    corpus.require_one_annotator("training")
-    return [model.example(document) for document in corpus if document.annotation.select(*LAYERS[model.task])]
+    """The documents that have the model's layer, with its features."""
+    return list(map(model.described, Selection(model.task).labelled(corpus)))
 
 
-def provenance_of(corpus: Corpus, examples: Iterable[Example[Any]]) -> Provenance:
-    documents = [example.document for example in examples]
-    texts = [text_digest(document) for document in documents]
-    if corpus.release:
-        digest = corpus.release.manifest.digest
-    else:
-        digest = sha256(json.dumps([texts, [standoff_of(document) for document in documents]]).encode())
-    return Provenance(Path(corpus.name).name, digest, splitter_of(documents[0]), texts, VERSION)
-
-
-def shipped_models() -> list[str]:
-    return sorted(path.parent.name for path in SHIPPED.glob("*/model.json"))
+def provenance_of(corpus: Corpus, examples: Sequence[Example[Any]], labels: str = "all") -> Provenance:
+    texts = [text_digest(example.document) for example in examples]
+    splitter = splitter_of(examples[0].document)
+    return Provenance(
+        Path(corpus.name).name, corpus_digest(corpus, examples), splitter, texts, VERSION, labels
+    )
 
 
 def load_model(model: StrPath) -> AnyModel:
@@ -120,7 +109,11 @@ def load_model(model: StrPath) -> AnyModel:
             )
         folder = SHIPPED / folder
     saved = read_model(folder)
-    loaded = create(saved.name, saved.settings, saved.seed)
-    loaded.load_weights(folder)
-    loaded.provenance = saved.provenance
+    try:
+        loaded = create(saved.name, saved.settings, saved.seed)
+        loaded.require_resources()
+        loaded.load_weights(folder)
+    except (OSError, EOFError, ValueError, KeyError, TypeError, BadZipFile) as error:
+        raise ScantError(f"{folder} is damaged or from a newer scant ({error}); train it again") from None
+    loaded.provenance, loaded.tuned = saved.provenance, saved.tuned
     return loaded

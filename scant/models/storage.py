@@ -15,6 +15,9 @@ DESCRIPTION = "model.json"
 FORMAT = "scant-model"
 FORMAT_VERSION = 1
 
+SHIPPED = Path(__file__).parent / "shipped"
+"""Each folder here is a saved model, which `load_model` knows by its name."""
+
 
 @dataclass(frozen=True, slots=True)
 class Provenance:
@@ -27,6 +30,8 @@ class Provenance:
     texts: list[str]
     """The checksum of each training text, so that a score on one of them can be refused."""
     scant: str
+    labels: str = "all"
+    """Whose labels: an annotator's or the agreed ones, and whether captions were added."""
 
 
 class Saved(NamedTuple):
@@ -34,28 +39,25 @@ class Saved(NamedTuple):
     settings: dict[str, Any]
     seed: int
     provenance: Provenance
+    tuned: dict[str, Any]
 
 
-def write_model(
-    out: Path,
-    name: str,
-    settings: Any,
-    seed: int,
-    provenance: Provenance | None,
-    save_weights: Callable[[Path], None],
-) -> None:
-    if provenance is None:
-        raise ScantError(f"{name} has not been trained; use `scant.train`")
+def shipped_models() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{DESCRIPTION}"))
+
+
+def write_model(out: Path, saved: Saved, save_weights: Callable[[Path], None]) -> None:
     with new_folder(out) as folder:
         save_weights(folder)
         description = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
-            "model": name,
-            "settings": asdict(settings),
-            "seed": seed,
+            "model": saved.name,
+            "settings": saved.settings,
+            "tuned": saved.tuned,
+            "seed": saved.seed,
             "files": {path: _checksum(file) for path, file in list_files(folder).items()},
-            "trained_on": asdict(provenance),
+            "trained_on": asdict(saved.provenance),
         }
         write_new(folder, DESCRIPTION, (json.dumps(description, indent=1) + "\n").encode())
 
@@ -75,7 +77,8 @@ def read_model(folder: Path) -> Saved:
             if path not in files or _checksum(files[path]) != checksum:
                 raise ScantError(f"{folder / path} is missing or damaged; copy or train the model again")
         provenance = Provenance(**fields["trained_on"])
-        return Saved(str(fields["model"]), dict(fields["settings"]), int(fields["seed"]), provenance)
+        settings, tuned = dict(fields["settings"]), dict(fields.get("tuned", {}))
+        return Saved(str(fields["model"]), settings, int(fields["seed"]), provenance, tuned)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ScantError(
             f"{folder / DESCRIPTION} is damaged ({error}); copy or train the model again"

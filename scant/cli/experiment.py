@@ -1,0 +1,48 @@
+from typing import Any
+
+import click
+
+import scant
+from scant.cli.common import example, list_option, note, reading_options, seed_option, show, table_options
+from scant.cli.train import selection_options
+from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
+
+
+@click.command(
+    "experiment",
+    epilog=example(
+        "experiment vdl-sentence sample --protocol thesis --agreed",
+        "experiment vdl-token classics --protocol split --models CRF-all,vdl-token:context=3",
+    ),
+)
+@click.argument("name", metavar="NAME", type=click.Choice(list(EXPERIMENTS)))
+@click.argument("source")
+@list_option(
+    "--models",
+    metavar="A,B",
+    help="Labels from the tables, or NAME[:KEY=VALUE]... Default: the paper's models.",
+)
+@click.option(
+    "--saved", multiple=True, metavar="MODEL", help="Score a saved or shipped model as it is. Repeatable."
+)
+@click.option(
+    "--protocol",
+    type=click.Choice(PROTOCOLS),
+    default="books",
+    help="books (default): folds never part a book. thesis: stratified folds of sentences. "
+    "dev: learn from train, and score on dev. split: score on test too.",
+)
+@click.option(
+    "--folds", type=click.IntRange(min=2), metavar="N", help="Default: 5 of books, or 10 of sentences."
+)
+@click.option("--fresh", is_flag=True, help="Repeat the fits that an earlier run finished.")
+@selection_options
+@seed_option
+@reading_options
+@table_options
+def command(name: str, source: str, models: list[str], form: str, out: str | None, **options: Any) -> None:
+    """Cross-validate and compare models. A run that was stopped goes on when it is called again."""
+    show(scant.experiment(name, source, models=models or None, progress=note, **options), form, out)
+
+
+command.help = f"{command.help}\n\nNAME is one of {', '.join(EXPERIMENTS)}."

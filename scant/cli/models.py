@@ -1,0 +1,16 @@
+import click
+
+from scant.cli.common import example, show, table_options
+
+
+@click.command("models", epilog=example("models", "models vdl-token"))
+@click.argument("model", required=False)
+@table_options
+def command(model: str | None, form: str, out: str | None) -> None:
+    """List the models that can be trained, or the settings of one.
+
+    MODEL is a name from the list, or the folder of a saved model.
+    """
+    from scant.models.listing import list_models, show_model
+
+    show(list_models() if model is None else show_model(model), form, out)

@@ -1,0 +1,85 @@
+"""What sets one experiment apart from another, and what a run of any of them gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, ClassVar
+
+from scant.metrics.averages import mean
+from scant.models.base import Example, Task
+from scant.models.examples import Labelled
+from scant.models.registry import AnyModel
+from scant.tables import Table
+
+Observation = dict[str, Any]
+"""JSON values: whatever a design keeps of one model's predictions on one held-out part."""
+Scores = Mapping[str, float | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One model on the held-out folds, or on one split."""
+
+    model: str
+    scored_on: str
+    name: str
+    settings: Mapping[str, object]
+    tuned: Mapping[str, object]
+    """The settings that were chosen on dev."""
+    observations: Sequence[Observation]
+    scores: Sequence[Scores]
+    """One for each fold, as `observations` has."""
+
+    @property
+    def mean(self) -> Scores:
+        return {name: mean(fold[name] for fold in self.scores) for name in self.scores[0]}
+
+
+class Design(ABC):
+    task: ClassVar[Task]
+    models: ClassVar[Mapping[str, str]]
+    """The rows that are run by default: a label, and `NAME[:KEY=VALUE]...`. `--models` knows these labels."""
+    baselines: ClassVar[Sequence[str]] = ()
+    """The labels that are run whatever `--models` says."""
+
+    @abstractmethod
+    def classes(self, example: Labelled) -> Sequence[int]:
+        """A class for each sentence, by which the thesis' folds are stratified."""
+
+    @abstractmethod
+    def observe(self, model: AnyModel, examples: Sequence[Example[Any]]) -> Observation:
+        """Run a trained model. Only the examples' `chosen` sentences are held out."""
+
+    @abstractmethod
+    def score(self, observation: Observation) -> Scores: ...
+
+    @abstractmethod
+    def tables(self, rows: Sequence[Row], scope: str) -> list[Table]:
+        """Lay out rows that were scored on the same data, which `scope` names."""
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    experiment: str
+    corpus: str
+    digest: str
+    protocol: str
+    signature: str
+    folds: Sequence[Mapping[str, Sequence[str]]]
+    """For each fold, the documents that were scored."""
+    rows: Sequence[Row]
+    scopes: Mapping[str, str]
+    design: Design
+
+    def as_json(self) -> dict[str, Any]:
+        names = ("experiment", "corpus", "digest", "protocol", "signature", "folds")
+        results = [{**asdict(row), "mean": row.mean} for row in self.rows]
+        return {name: getattr(self, name) for name in names} | {"results": results}
+
+    def tables(self) -> list[Table]:
+        *tables, last = (
+            table
+            for part, scope in self.scopes.items()
+            for table in self.design.tables([row for row in self.rows if row.scored_on == part], scope)
+        )
+        return [*tables, replace(last, notes=[*last.notes, self.signature])]

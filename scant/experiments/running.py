@@ -1,0 +1,193 @@
+"""Train and score several models on the same folds."""
+
+import re
+import time
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from scant.corpus.checking import read, text_digest
+from scant.corpus.sources import Source
+from scant.errors import ScantError, UsageError
+from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
+from scant.experiments.checkpoints import Checkpoints
+from scant.experiments.design import Design, Results, Row
+from scant.experiments.folds import HELD_OUT, Fold, Part, book_of, by_book, by_split, stratified
+from scant.labels.sentences import splitter_of
+from scant.models.base import Example
+from scant.models.catalogue import MODELS
+from scant.models.examples import Labelled, Selection, corpus_digest, digest_of
+from scant.models.registry import AnyModel, create, load_model
+from scant.output import StrPath
+from scant.package import signature
+from scant.tables import counted
+from scant.validation.options import require_choice
+
+
+def experiment(
+    name: str,
+    source: Source,
+    *,
+    models: Iterable[str] | None = None,
+    saved: Iterable[StrPath] = (),
+    protocol: str = "books",
+    folds: int | None = None,
+    seed: int = 0,
+    agreed: bool = False,
+    captions: StrPath | None = None,
+    captions_replace: bool = False,
+    fresh: bool = False,
+    progress: Callable[[str], None] = lambda line: None,
+    **options: Any,
+) -> Results:
+    """Compare models. `options` are those of `scant.read`.
+
+    Each of `models` is a label in the experiment's tables, or `NAME[:KEY=VALUE]...`, and is trained anew.
+    `saved` models are scored as they are. `fresh` repeats the fits that an earlier run finished.
+    """
+    design = _design(name)
+    require_choice("protocol", protocol, PROTOCOLS)
+    if folds is not None and (folds < 2 or protocol in ("dev", "split")):
+        raise UsageError("--folds takes 2 or more, with the protocol `books` or `thesis`")
+    selection = Selection(design.task, agreed, captions, captions_replace)
+    entrants = _entrants(design, models, list(saved), seed)
+    corpus = read(source, **options)
+    examples, extra = selection.required(corpus), selection.extra()
+    plan = _folds(design, examples, protocol, folds)
+    for label, model in entrants.items():
+        _refuse_seen_texts(label, model, examples, plan)
+        model.require_resources()
+    checkpoints = Checkpoints(name, digest_of([*examples, *extra]), captions_replace, seed)
+    run = _Run(design, selection, examples, extra, plan, checkpoints, fresh, progress)
+    rows = list(run.rows(entrants))
+    digest = corpus_digest(corpus, examples)
+    stamp = signature(
+        corpus=digest[:12],
+        labels=selection.summary(corpus),
+        protocol=protocol,
+        folds=len(plan),
+        splitter=splitter_of(examples[0].document),
+        seed=seed,
+    )
+    scored = [
+        {kind: [examples[index].document.id for index in part] for kind, part in fold.scored.items()}
+        for fold in plan
+    ]
+    scopes = {kind: _scope(Path(corpus.name).name, kind, examples, plan) for kind in plan[0].scored}
+    return Results(name, corpus.name, digest, protocol, stamp, scored, rows, scopes, design)
+
+
+def _design(name: str) -> Design:
+    require_choice("experiment", name, EXPERIMENTS)
+    module, _, class_name = EXPERIMENTS[name].partition(":")
+    design: Design = getattr(import_module(f"scant.experiments.{module}"), class_name)()
+    return design
+
+
+def _entrants(
+    design: Design, labels: Iterable[str] | None, saved: Sequence[StrPath], seed: int
+) -> dict[str, AnyModel]:
+    if labels is None:
+        labels = () if saved else design.models
+    entrants = {}
+    for label in (*design.baselines, *([labels] if isinstance(labels, str) else labels)):
+        name, *pairs = re.split(r":(?=[\w-]+=)", design.models.get(label, label))
+        require_choice("model", name, [*design.models, *MODELS])
+        entrants[label] = create(name, dict(pair.split("=", 1) for pair in pairs), seed)
+    entrants |= {f"{place} (saved)": load_model(place) for place in saved}
+    for label, model in entrants.items():
+        if model.task != design.task:
+            raise UsageError(f"{label} is a model of {model.task}, and this experiment is on {design.task}")
+    return entrants
+
+
+def _folds(design: Design, examples: Sequence[Labelled], protocol: str, count: int | None) -> list[Fold]:
+    if protocol == "books":
+        return by_book(examples, count)
+    if protocol == "thesis":
+        return stratified(examples, list(map(design.classes, examples)), count)
+    return by_split(examples, ["dev"] if protocol == "dev" else ["dev", "test"])
+
+
+def _refuse_seen_texts(
+    label: str, model: AnyModel, examples: Sequence[Labelled], plan: Sequence[Fold]
+) -> None:
+    seen = set(model.provenance.texts) if model.provenance else set()
+    for index in sorted({index for fold in plan for part in fold.scored.values() for index in part}):
+        if text_digest(document := examples[index].document) in seen:
+            raise ScantError(
+                f"{label} was trained on {document.id}; "
+                "score it on held-out texts with --protocol split, or train it anew with --models"
+            )
+
+
+def _scope(corpus: str, kind: str, examples: Sequence[Labelled], plan: Sequence[Fold]) -> str:
+    scored = [pair for fold in plan for pair in fold.scored[kind].items()]
+    sentences = counted(sum(len(numbers) for _, numbers in scored), "sentence")
+    books = counted(len({book_of(examples[index]) for index, _ in scored}), "book")
+    where = f"{corpus}, {len(plan)} folds" if kind == HELD_OUT else f"{corpus}:{kind}"
+    return f"{where}; {sentences} of {books}"
+
+
+@dataclass
+class _Run:
+    design: Design
+    selection: Selection
+    examples: Sequence[Labelled]
+    extra: Sequence[Labelled]
+    plan: Sequence[Fold]
+    checkpoints: Checkpoints
+    fresh: bool
+    progress: Callable[[str], None]
+    _features: dict[Hashable, dict[int, Any]] = field(default_factory=dict)
+
+    def rows(self, entrants: dict[str, AnyModel]) -> Iterator[Row]:
+        total = len(entrants) * len(self.plan)
+        steps = (f"[{step}/{total}]" for step in range(1, total + 1))
+        kinds = [model.feature_kind for model in entrants.values()]
+        for position, (label, model) in enumerate(entrants.items(), 1):
+            outcomes = [
+                self._outcome(model, fold, f"{next(steps)} {label}, {fold.name}") for fold in self.plan
+            ]
+            if model.feature_kind not in kinds[position:]:
+                self._features.pop(model.feature_kind, None)
+            for kind in self.plan[0].scored:
+                seen = [outcome["observations"][kind] for outcome in outcomes]
+                scores = list(map(self.design.score, seen))
+                yield Row(label, kind, model.name, asdict(model.settings), outcomes[0]["tuned"], seen, scores)
+
+    def _outcome(self, model: AnyModel, fold: Fold, step: str) -> dict[str, Any]:
+        key = [model.name, asdict(model.settings), fold.train, fold.dev, fold.scored]
+        trains = model.provenance is None
+        if trains and not self.fresh and (outcome := self.checkpoints.read(key)):
+            self.progress(f"{step}: kept from an earlier run")
+            return outcome
+        started = time.perf_counter()
+        if trains:
+            model = create(model.name, asdict(model.settings), model.seed)  # no fold inherits from another
+            lessons = self.selection.lessons(self._described(model, fold.train), self._extra(model))
+            model.fit(lessons, self._described(model, fold.dev))
+        observations = {
+            kind: self.design.observe(model, self._described(model, part))
+            for kind, part in fold.scored.items()
+        }
+        outcome = {"tuned": model.tuned, "observations": observations}
+        if trains:
+            self.checkpoints.write(key, outcome)
+        self.progress(f"{step}: {time.perf_counter() - started:.1f} s")
+        return outcome
+
+    def _described(self, model: AnyModel, part: Part) -> list[Example[Any]]:
+        return [replace(self._example(model, self.examples[index]), chosen=part[index]) for index in part]
+
+    def _extra(self, model: AnyModel) -> list[Example[Any]]:
+        return [self._example(model, example) for example in self.extra]
+
+    def _example(self, model: AnyModel, example: Labelled) -> Example[Any]:
+        known = self._features.setdefault(model.feature_kind, {})
+        if id(example) not in known:
+            known[id(example)] = model.described(example)
+        described: Example[Any] = known[id(example)]
+        return described
