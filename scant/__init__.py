@@ -6,12 +6,16 @@ from typing import TYPE_CHECKING
 from scant.package import VERSION
 
 if TYPE_CHECKING:
+    from scant.consensus.adjudicating import adjudicate as adjudicate
+    from scant.agreement.evaluating import evaluate as evaluate
     from scant.agreement.measuring import agree as agree
     from scant.corpus.checking import InvalidDataError as InvalidDataError
     from scant.corpus.checking import load_corpus as load_corpus
     from scant.corpus.checking import read as read
     from scant.corpus.checking import validate as validate
+    from scant.corpus.comparing import diff as diff
     from scant.corpus.dataset import Corpus as Corpus
+    from scant.corpus.fetching import fetch as fetch
     from scant.corpus.publishing import release as release
     from scant.counting import stats as stats
     from scant.document import Annotation as Annotation
@@ -22,7 +26,14 @@ if TYPE_CHECKING:
     from scant.errors import ScantError as ScantError
     from scant.errors import ScantWarning as ScantWarning
     from scant.errors import UsageError as UsageError
+    from scant.experiments.running import experiment as experiment
     from scant.exporting import export as export
+    from scant.models.registry import load_model as load_model
+    from scant.models.registry import train as train
+    from scant.models.vdl.finding import find_vdl as find_vdl
+    from scant.projects.creating import init as init
+    from scant.projects.fixing import fix as fix
+    from scant.report.page import write_report as write_report
 
 __version__ = VERSION
 
@@ -38,13 +49,24 @@ _HOMES = {
     "ScantWarning": "errors",
     "Span": "document",
     "UsageError": "errors",
+    "adjudicate": "consensus.adjudicating",
     "agree": "agreement.measuring",
+    "diff": "corpus.comparing",
+    "evaluate": "agreement.evaluating",
+    "experiment": "experiments.running",
     "export": "exporting",
+    "fetch": "corpus.fetching",
+    "find_vdl": "models.vdl.finding",
+    "fix": "projects.fixing",
+    "init": "projects.creating",
     "load_corpus": "corpus.checking",
+    "load_model": "models.registry",
     "read": "corpus.checking",
     "release": "corpus.publishing",
     "stats": "counting",
+    "train": "models.registry",
     "validate": "corpus.checking",
+    "write_report": "report.page",
 }
 __all__ = list(_HOMES)
 

@@ -13,7 +13,10 @@ from scant.cli.common import example
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.package import VERSION
 
-COMMANDS = ("validate", "stats", "export", "agree", "corpus")
+COMMANDS = (
+    *("init", "validate", "fix", "stats", "export", "agree", "adjudicate", "evaluate", "report", "corpus"),
+    *("vdl", "models", "train", "experiment"),
+)
 
 
 class _Scant(click.Group):
@@ -55,5 +58,6 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 def main() -> None:
     """Scenes and visually descriptive language in fiction.
 
-    A SOURCE is a brat folder, one .ann, a .zip, a release folder, or a corpus as NAME[@VERSION][:SPLIT].
+    A SOURCE is a brat folder, one .ann, a .zip, the shared task's .json, SceneML .xml, a release folder,
+    or a corpus as NAME[@VERSION][:SPLIT].
     """

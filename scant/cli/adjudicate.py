@@ -1,0 +1,21 @@
+from typing import Any
+
+import click
+
+import scant
+from scant.cli.common import example, list_option, reading_options, show
+
+
+@click.command("adjudicate", epilog=example("adjudicate annotations/ -o consensus/ --window 2"))
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("-o", "--output", "out", required=True, metavar="DIR", help="The folder for the consensus.")
+@click.option(
+    "--window", default="3", metavar="N", help="How far apart cuts may be and count as one. Default: 3."
+)
+@list_option("--annotator", metavar="A,B", help="Take only these annotators.")
+@click.option("--force", is_flag=True, help="Replace an earlier consensus, and whatever was settled in it.")
+@click.option("--format", "form", type=click.Choice(["text", "json", "csv", "latex"]), default="text")
+@reading_options
+def command(sources: tuple[str, ...], out: str, form: str, **options: Any) -> None:
+    """Merge annotators by majority, and note what is left to settle."""
+    show(scant.adjudicate(sources, out, **options), form, None)

@@ -1,0 +1,1 @@
+"""Merge several annotations of a text by vote: segments first, then links, then the spans inside."""
