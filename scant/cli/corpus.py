@@ -4,7 +4,10 @@ import click
 
 import scant
 from scant.cli.common import (
+    _parse_map,
+    annotator_option,
     as_json,
+    checking_options,
     emit,
     example,
     note,
@@ -18,7 +21,7 @@ from scant.cli.common import (
 
 @click.group("corpus", epilog=example("corpus show sample"))
 def command() -> None:
-    """List, fetch, verify and publish versioned corpora."""
+    """List, fetch, verify, publish and compare versioned corpora."""
 
 
 @command.command("list", epilog=example("corpus list"))
@@ -45,6 +48,33 @@ def show_(corpus: str, datasheet: bool, form: str, out: str | None) -> None:
         emit(release.sealed(DATASHEET).read_text(), out)
     else:
         show(Overview(release), form, out)
+
+
+@command.command(
+    epilog=example("corpus fetch classics", "corpus fetch classics --from novels/", "corpus fetch scant")
+)
+@click.argument("corpus")
+@click.option("--from", "source", metavar="PATH", help="Take a folder, zip or tar in place of a download.")
+@click.option("--mirror", metavar="URL", help="Download each file as URL/NAME. Default: SCANT_MIRROR.")
+@click.option(
+    "--map", multiple=True, callback=_parse_map, metavar="THEIRS=OURS", help="Rename a type of scant."
+)
+@table_options
+def fetch(corpus: str, source: str | None, form: str, out: str | None, **options: Any) -> None:
+    """Get a corpus' texts, or the official corpus (scant), into the cache.
+
+    Every file is held against its checksum. Fetching again repairs what is damaged.
+    """
+    from scant.corpus.overview import Overview
+    from scant.corpus.releases import OFFICIAL
+    from scant.corpus.thesis import BesideThesis
+
+    fetched = scant.fetch(corpus, source, progress=note, **options)
+    assert fetched.release
+    if fetched.release.manifest.name == OFFICIAL:
+        show(BesideThesis(fetched.release.manifest, scant.stats(fetched.by(None))), form, out)
+    else:
+        show(Overview(fetched.release), form, out)
 
 
 @command.command(epilog=example("corpus verify sample"))
@@ -93,3 +123,19 @@ def release(project: str, out: str | None, **options: Any) -> None:
     made = scant.release(project, out, **options)
     show(Overview(made), "text", None)
     note(f"wrote {made.called}")
+
+
+@command.command(
+    epilog=example("corpus diff tales/1.0.0 tales/1.1.0", "corpus diff tales/1.0.0 annotations/")
+)
+@click.argument("old")
+@click.argument("new")
+@annotator_option
+@checking_options
+@table_options
+def diff(old: str, new: str, form: str, out: str | None, **options: Any) -> None:
+    """Show what changed between two versions, annotation by annotation.
+
+    Either may also be any other SOURCE, such as the project for the next version.
+    """
+    show(scant.diff(old, new, **options), form, out)

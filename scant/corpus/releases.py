@@ -87,7 +87,9 @@ class Release:
         if self.manifest.has_texts:
             return self.sealed(annotation_path(annotator, listing.id, ".txt"))
         path = self.fetched_folder / annotator / f"{listing.id}.txt"
-        return Sealed(File.at(path), listing.text_sha256, str(path), self.called) if path.is_file() else None
+        if not path.is_file():
+            return None
+        return Sealed(File.at(path), listing.text_sha256, str(path), self.called, fetched=True)
 
     def entries(self) -> list["ReleaseEntry"]:
         manifest = self.manifest
@@ -117,7 +119,11 @@ class Release:
                 self.text(listing, name) for listing in manifest.documents for name in listing.annotators
             ]
             sealed += filter(None, texts)
-        added = [name for name in self.files if name not in manifest.files and name != MANIFEST]
+        known = {MANIFEST, *manifest.files}
+        if not manifest.has_texts:  # a release that stands in the cache has its fetched pairs inside it
+            pairs = [f"{name}/{one.id}" for one in manifest.documents for name in one.annotators]
+            known.update(pair + suffix for pair in pairs for suffix in (".txt", ".ann"))
+        added = [name for name in self.files if name not in known]
         faults = [fault for file in sealed if (fault := file.open()[1])]
         return faults + [f"{name} is not in the manifest" for name in added]
 
@@ -130,13 +136,17 @@ class Sealed:
     sha256: str | None
     name: str
     release: str
+    fetched: bool = False
 
     def open(self) -> tuple[bytes, str | None]:
         """Its content, and what is wrong with it."""
         if self.file is None:
             return b"", f"{self.name} is missing"
         content = self.file.read()
-        return content, None if sha256(content) == self.sha256 else f"{self.name} does not match its checksum"
+        if sha256(content) == self.sha256:
+            return content, None
+        remedy = f" (`scant corpus fetch {self.release}` restores it)" * self.fetched
+        return content, f"{self.name} does not match its checksum{remedy}"
 
     def read_text(self) -> str:
         content, fault = self.open()
