@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from scant.brat.parsing import BOM
 from scant.brat.records import TextBound
+from scant.validation.quotes import extent, fits, is_coherent, moved
+from scant.validation.relocating import relocate
 
 Move = Callable[[int], int]
 
 _SPANS_THAT_PROVE_A_WRONG_TEXT = 5
-# A search reads the whole text, so a file of nothing but mismatches must not get one for each.
-_SEARCHES = 200
 
 
 class Drift(NamedTuple):
     moved: dict[int, TextBound]
-    """By line, the spans that have exactly one place to go."""
+    """By line, the spans that have exactly one place to go, and those that the same event left in place."""
     cause: str | None = None
     lines: Sequence[int] = ()
     """The lines that the cause accounts for."""
@@ -27,42 +27,39 @@ class Drift(NamedTuple):
 def find_drift(spans: Mapping[int, TextBound], astray: Sequence[int], text: str) -> Drift:
     """Explain the spans on the `astray` lines, whose quotes are not at their offsets."""
     lost = {line: spans[line] for line in astray if spans[line].quote.strip()}
-    sound = [span for line, span in spans.items() if line not in lost and _fits(span, text)]
-    recounted = Drift({})
-    for cause, move in _miscounts(text):
-        moved = {line: new for line, span in lost.items() if _fits(new := _moved(span, move), text)}
-        if len(moved) > len(recounted.moved) and all(_fits(_moved(span, move), text) for span in sound):
-            recounted = Drift(moved, cause, sorted(moved))
-    if 2 * len(recounted.moved) >= len(lost):
-        rest = {line: span for line, span in lost.items() if line not in recounted.moved}
-        return recounted._replace(moved=recounted.moved | _search(rest, text))
-    found = _search(lost, text)
-    last_sound = max(map(_start, sound), default=-1)
-    shifts = [
-        _start(new) - _start(lost[line]) for line, new in found.items() if _start(lost[line]) >= last_sound
-    ]
+    if not lost:
+        return Drift({})
+    sound = {line: span for line, span in spans.items() if line not in lost and fits(span, text)}
+    recounted = _recounted(lost, sound, text)
+    rest = {line: span for line, span in lost.items() if line not in recounted.moved and is_coherent(span)}
+    found = relocate(rest, sound, text)
+    if recounted.cause:
+        return recounted._replace(moved=found | recounted.moved)
+    last_sound = max(
+        (extent(span)[0] for line, span in sound.items() if found.get(line, span) == span), default=-1
+    )
+    starts = {line: extent(lost[line])[0] for line in found if line in lost}
+    shifts = [extent(found[line])[0] - start for line, start in starts.items() if start >= last_sound]
     if len(set(shifts)) < len(shifts):
-        affected = [line for line, span in lost.items() if span.fragments[-1][1] > last_sound]
+        affected = [line for line, span in lost.items() if extent(span)[1] > last_sound]
         return Drift(found, "the text was edited after it was annotated", affected)
     if not sound and not found and len(lost) >= _SPANS_THAT_PROVE_A_WRONG_TEXT:
         return Drift(found, "no quote is in the text, so it is not the one that was annotated", list(lost))
     return Drift(found)
 
 
-def _start(span: TextBound) -> int:
-    return span.fragments[0][0]
-
-
-def _moved(span: TextBound, move: Move) -> TextBound:
-    return span._replace(fragments=tuple((move(start), move(end)) for start, end in span.fragments))
-
-
-def _fits(span: TextBound, text: str) -> bool:
-    inside = all(0 <= offset <= len(text) for fragment in span.fragments for offset in fragment)
-    return (
-        inside
-        and span.covered(text).replace("\r\n", "\n").rstrip() == span.quote.replace("\r\n", "\n").rstrip()
-    )
+def _recounted(lost: Mapping[int, TextBound], sound: Mapping[int, TextBound], text: str) -> Drift:
+    """The one miscount that explains most of the lost spans, and that no sound span speaks against."""
+    drifts = []
+    for cause, move in _miscounts(text):
+        found = {line: new for line, span in lost.items() if fits(new := moved(span, move), text)}
+        if 2 * len(found) > len(lost):
+            others = {line: moved(span, move) for line, span in sound.items()}
+            if all(fits(span, text) for span in others.values()):
+                drifts.append(Drift(found | others, cause, sorted(found)))
+    best = max(drifts, key=lambda drift: len(drift.lines), default=Drift({}))
+    tied = any(len(drift.lines) == len(best.lines) and drift.moved != best.moved for drift in drifts)
+    return Drift({}) if tied else best
 
 
 def _miscounts(text: str) -> Iterator[tuple[str, Move]]:
@@ -98,31 +95,3 @@ def _recount(extra: Sequence[tuple[int, int]]) -> Move:
     totals = [0, *accumulate(surplus for _, surplus in extra)]
     counted_at = [offset + total for (offset, _), total in zip(extra, totals, strict=False)]
     return lambda offset: offset - totals[bisect_left(counted_at, offset)]
-
-
-def _search(lost: Mapping[int, TextBound], text: str) -> dict[int, TextBound]:
-    """Place each quote that occurs once; a repeated one must move as a neighbour that occurs once did."""
-    found: dict[int, TextBound] = {}
-    order = sorted(lost, key=lambda line: (_start(lost[line]), -lost[line].fragments[-1][1]))
-    searches, shift = 0, 0
-    for line in order:
-        new = _moved(lost[line], shift.__add__)
-        if shift and _fits(new, text):
-            found[line] = new
-        elif (searches := searches + 1) <= _SEARCHES and (only := _only_place(lost[line], text)):
-            found[line], shift = only, only.fragments[-1][1] - lost[line].fragments[-1][1]
-    for line in reversed(order):
-        if line in found:
-            shift = _start(found[line]) - _start(lost[line])
-        elif shift and _fits(new := _moved(lost[line], shift.__add__), text):
-            found[line] = new
-    return found
-
-
-def _only_place(span: TextBound, text: str) -> TextBound | None:
-    """Where the quote stands, whatever the white space in it, if that is one place."""
-    words = span.quote.split()
-    pattern = r"\s+".join(map(re.escape, words)) + r"(?!\w)" * words[-1][-1].isalnum()
-    places = re.compile(r"(?<!\w)" * words[0][0].isalnum() + pattern).finditer(text)
-    first, second = next(places, None), next(places, None)
-    return span._replace(fragments=(first.span(),), quote=first[0]) if first and not second else None

@@ -1,11 +1,11 @@
 """Rules about whether a span's offsets and its quote agree with the text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
 from scant.brat.records import Line, TextBound
-from scant.validation.drift import find_drift
+from scant.validation.drift import Drift, find_drift
 from scant.validation.problems import Finding, excerpt
 
 BROKEN_BY_BRAT = ("raw-newline", "reversed-fragment")
@@ -14,8 +14,7 @@ BROKEN_BY_BRAT = ("raw-newline", "reversed-fragment")
 def offset_faults(lines: Sequence[Line], text: str) -> Iterator[Finding]:
     spans = {number: record for number, _, record in lines if type(record) is TextBound}
     faults = {number: fault for number, span in spans.items() if (fault := span_fault(span, text))}
-    astray = [number for number, span in spans.items() if number in faults and not matches(span, text)]
-    if astray and (drift := find_drift(spans, astray, text)).cause:
+    if faults and (drift := drift_of(spans, faults, text)).cause:
         first, *others = drift.lines
         listed = excerpt(", ".join(map(str, others)))
         also = f" (also on line{'s' * (len(others) > 1)} {listed})" if others else ""
@@ -24,6 +23,10 @@ def offset_faults(lines: Sequence[Line], text: str) -> Iterator[Finding]:
             del faults[number]
     for number, (code, message) in faults.items():
         yield Finding(number, code, message)
+
+
+def drift_of(spans: Mapping[int, TextBound], faulty: Iterable[int], text: str) -> Drift:
+    return find_drift(spans, [number for number in faulty if not matches(spans[number], text)], text)
 
 
 def matches(span: TextBound, text: str) -> bool:

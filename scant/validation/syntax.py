@@ -9,6 +9,7 @@ from scant.brat.writing import LINE_BREAKS
 from scant.validation.problems import Finding
 
 _SEPARATOR = re.compile(f"[{LINE_BREAKS[1:]}](?!\n|\\Z)|[{LINE_BREAKS[2:]}]")
+_ID = re.compile(r"[A-Z#][A-Za-z]*[0-9]\S*")
 _BLANKS = r"[ \t]+"
 _DATA_BEFORE_TEXT = {
     "T": rf"\S+{_BLANKS}\d+{_BLANKS}\d+(?:;\d+ \d+)*",
@@ -23,7 +24,10 @@ def with_tabs(line: Line) -> Record | None:
     data = _DATA_BEFORE_TEXT.get(row[:1], r".*")
     found = re.fullmatch(rf"(\S+){_BLANKS}({data})(?:{_BLANKS}(.*))?", row)
     record = found and parse_record(f"{found[1]}\t{' '.join(found[2].split())}\t{found[3] or ''}")
-    return None if isinstance(record, Malformed) else record
+    if not record or isinstance(record, Malformed):
+        return None
+    # Prose may start like a record: "A1 was the road that he took."
+    return record if all(map(_ID.fullmatch, references(record))) else None
 
 
 def unparsed_lines(lines: Sequence[Line]) -> Iterator[Finding]:

@@ -1,0 +1,49 @@
+"""Repair one `.ann` as far as there is one reading of it."""
+
+from scant import brat
+from scant.brat.records import Line, Malformed, TextBound
+from scant.schema import Vocabulary
+from scant.validation.mending import mend, tidy
+from scant.validation.offsets import BROKEN_BY_BRAT, drift_of, span_fault
+from scant.validation.syntax import with_tabs
+
+
+def repair(content: str, text: str, vocabulary: Vocabulary) -> str:
+    """The repaired file. Lines that need nothing, or that have no sure repair, keep every byte."""
+    seen = set()
+    while content not in seen:  # one repair may uncover another, as when a broken span has also lost its tabs
+        seen.add(content)
+        lines = brat.parse(content)
+        tabbed = [_tabbed(line) for line in lines]
+        content = brat.format_lines(tabbed if tabbed != lines else _placed(lines, text, vocabulary))
+    return content
+
+
+def _tabbed(line: Line) -> Line:
+    record = type(line.record) is Malformed and with_tabs(line)
+    return brat.rewrite(line, record) if record else line
+
+
+def _placed(lines: list[Line], text: str, vocabulary: Vocabulary) -> list[Line]:
+    spans = {number: record for number, _, record in lines if type(record) is TextBound}
+    faults = {number: fault[0] for number, span in spans.items() if (fault := span_fault(span, text))}
+    if not faults:
+        return lines
+    places = {
+        number: spans[number] for number, code in faults.items() if _is_in_place(spans[number], code, text)
+    }
+    drifted = drift_of(spans, faults, text).moved
+    places |= {number: span for number, span in drifted.items() if span != spans[number]}
+    corrections = {number: new for number, span in places.items() if (new := tidy(span, text)).fragments}
+    together = {number for number in drifted if not _was_broken(spans[number])}
+    return mend(lines, corrections, text, vocabulary, together).lines
+
+
+def _is_in_place(span: TextBound, code: str, text: str) -> bool:
+    if code == "text-mismatch":  # an editor that expands tabs does so inside the quote too
+        return span.covered(text).split() == span.quote.split()
+    return code in BROKEN_BY_BRAT
+
+
+def _was_broken(span: TextBound) -> bool:
+    return "\n" in span.quote or any(start > end for start, end in span.fragments)
