@@ -1,0 +1,34 @@
+from typing import Any
+
+import click
+
+import scant
+from scant.cli.common import example, jobs_option, list_option, note
+
+
+@click.command(
+    "init",
+    epilog=example(
+        "init project novel.txt --annotators ana,ben --chapters",
+        "init project stories/",
+        "init project --annotators cleo",
+    ),
+)
+@click.argument("directory", metavar="DIR")
+@click.argument("texts", metavar="TEXT...", nargs=-1)
+@list_option("--annotators", metavar="A,B", help="Make a folder for each of them.")
+@click.option("--chapters", is_flag=True, help="Split each text into BOOK/01, BOOK/02 and so on.")
+@jobs_option
+def command(directory: str, texts: tuple[str, ...], **options: Any) -> None:
+    """Lay out a brat project, or add to one.
+
+    Each annotator gets a folder with every TEXT, an empty .ann beside each, and brat's configuration.
+    A TEXT is a plain or Project Gutenberg text in UTF-8, or a folder of them. No annotation is touched.
+    """
+    from scant.tables import counted, listed
+
+    project = scant.init(directory, texts, **options)
+    note(*project.notes)
+    click.echo(
+        f"{project.path}: {counted(len(project.documents), 'document')} for {listed(project.annotators)}"
+    )

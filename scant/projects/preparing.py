@@ -1,0 +1,55 @@
+"""Make a book's text safe for brat. This happens once, before any offset depends on it."""
+
+from typing import NamedTuple
+
+from scant.brat.parsing import BOM
+from scant.corpus.texts import PlainText
+from scant.errors import ScantError
+from scant.tables import counted
+from scant.text.chapters import split_chapters
+from scant.text.gutenberg import body_range
+from scant.validation.problems import excerpt
+
+
+class Prepared(NamedTuple):
+    texts: dict[str, str]
+    """By document id."""
+    notes: list[str]
+    """What was changed or left out."""
+    doubts: tuple[str, ...] = ()
+
+
+def prepare(source: PlainText, chapters: bool) -> Prepared:
+    original = source.file.read_text()
+    if "\0" in original:
+        raise ScantError(f"{source.file}: it holds NUL bytes, so it is no plain text; save it as UTF-8 text")
+    whole = normalise(original)
+    notes = ["normalised line endings and white space"] * (whole != original)
+    start, end = body_range(whole)
+    text = normalise(whole[start:end])
+    if text != whole:
+        words = len(whole[:start].split()) + len(whole[end:].split())
+        notes.append(f"left out Project Gutenberg's header and footer ({counted(words, 'word')})")
+    if not text:
+        raise ScantError(f"{source.file}: it holds no text to annotate; leave it out")
+    if not chapters:
+        return Prepared({source.id: text}, notes)
+    contents = split_chapters(text)
+    for part in contents.parts:
+        if part.kind != "chapter" and (matter := text[part.start : part.end].split()):
+            opening = excerpt(" ".join(matter))
+            notes.append(f"left out the {part.kind} matter ({counted(len(matter), 'word')}): '{opening}'")
+    # A release takes the top folder of an id for the work.
+    book, width = source.id.replace("/", "-"), max(2, len(str(len(contents.chapters))))
+    texts = {
+        f"{book}/{number:0{width}}": normalise(text[chapter.start : chapter.end])
+        for number, chapter in enumerate(contents.chapters, 1)
+    }
+    return Prepared(texts, [*notes, f"split into {counted(len(texts), 'chapter')}"], contents.doubts)
+
+
+def normalise(text: str) -> str:
+    """Only LF ends a line, and none ends in white space: brat corrupts a span over anything else."""
+    lines = text.replace(BOM, "").replace("\r\r\n", "\n").splitlines()
+    body = "\n".join([line.rstrip() for line in lines]).strip("\n")
+    return body and body + "\n"
