@@ -45,6 +45,7 @@ def test_a_path_wins_over_a_corpus_name(tmp_path, monkeypatch):
     write_pair(tmp_path / "sample", PIER)
     assert names("sample") == [(None, "ch1")]
     assert len(scant.read("sample@1.0.0")) == len(scant.load_corpus("sample")) == 12
+    assert len(scant.read("sample:dev")) == 2
 
 
 @pytest.mark.parametrize(

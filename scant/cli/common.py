@@ -57,6 +57,9 @@ seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed for all that is random."
 )
 annotator_option = click.option("--annotator", metavar="NAME", help="Take only this annotator.")
+map_option = click.option(
+    "--map", multiple=True, callback=_parse_map, metavar="THEIRS=OURS", help="Read a type as another."
+)
 checking_options = together(
     click.option(
         "--schema",
@@ -65,9 +68,7 @@ checking_options = together(
         help="With none, check the brat format alone.",
     ),
     list_option("--ignore", metavar="CODE", help="Let this problem through. Repeatable."),
-    click.option(
-        "--map", multiple=True, callback=_parse_map, metavar="THEIRS=OURS", help="Read a type as another."
-    ),
+    map_option,
     jobs_option,
 )
 reading_options = together(

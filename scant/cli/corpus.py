@@ -4,12 +4,12 @@ import click
 
 import scant
 from scant.cli.common import (
-    _parse_map,
     annotator_option,
     as_json,
     checking_options,
     emit,
     example,
+    map_option,
     note,
     output_options,
     reading_options,
@@ -56,9 +56,7 @@ def show_(corpus: str, datasheet: bool, form: str, out: str | None) -> None:
 @click.argument("corpus")
 @click.option("--from", "source", metavar="PATH", help="Take a folder, zip or tar in place of a download.")
 @click.option("--mirror", metavar="URL", help="Download each file as URL/NAME. Default: SCANT_MIRROR.")
-@click.option(
-    "--map", multiple=True, callback=_parse_map, metavar="THEIRS=OURS", help="Rename a type of scant."
-)
+@map_option
 @table_options
 def fetch(corpus: str, source: str | None, form: str, out: str | None, **options: Any) -> None:
     """Get a corpus' texts, or the official corpus (scant), into the cache.

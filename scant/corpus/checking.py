@@ -1,6 +1,5 @@
 """Check whole sources: to report their problems, or before anything else reads them."""
 
-import os
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,8 +11,8 @@ from typing import Any, NamedTuple
 from scant import parallel
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.releases import Release, installed
-from scant.corpus.sources import Source, resolve, several
+from scant.corpus.releases import installed
+from scant.corpus.sources import Source, find_release, resolve, several
 from scant.document import Document, checksum
 from scant.errors import ScantError, ScantWarning
 from scant.output import StrPath
@@ -113,10 +112,8 @@ def read(
 
 def load_corpus(name: StrPath, version: str | None = None, *, annotator: str | None = None) -> Corpus:
     """A bundled or fetched corpus, in its newest version unless one is given, or a release by its path."""
-    if version or (isinstance(name, str) and name in installed()):
-        name = Release.named(
-            os.fspath(name), version
-        ).called  # so that a folder of that name does not stand in
+    if version or name in installed():
+        name = find_release(f"{name}@{version}" if version else name).called
     return read(name, annotator=annotator)
 
 

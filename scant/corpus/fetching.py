@@ -15,7 +15,7 @@ from scant.corpus.downloading import Downloader, Progress
 from scant.corpus.files import list_files
 from scant.corpus.manifest import MANIFEST, Listing, annotation_path
 from scant.corpus.originals import download_texts, local_texts
-from scant.corpus.releases import OFFICIAL, Release, cache_folder, installed, with_quotes
+from scant.corpus.releases import OFFICIAL, Release, cache_folder, with_quotes
 from scant.corpus.sources import find_release
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.output import StrPath, new_folder, write_folder, write_new
@@ -47,8 +47,7 @@ def fetch(
         return load_corpus(official.LABEL)
     if map:
         raise UsageError(f"--map applies only to the official corpus, {OFFICIAL}")
-    # A folder of texts may well be called like the corpus.
-    release = Release.named(str(name)) if name in installed() else find_release(name)
+    release = find_release(name)
     if release.manifest.has_texts:
         progress(f"{release.called} includes its texts; there is nothing to fetch")
     else:

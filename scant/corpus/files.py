@@ -1,6 +1,7 @@
 """List and read the files of a folder or a zip archive alike."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -92,11 +93,20 @@ def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str
 
 def _members(path: str) -> Iterator[tuple[str, File]]:
     for member in _archive(path).infolist():
-        parts = [part for part in member.filename.replace("\\", "/").split("/") if part != "."]
-        if ".." in parts or parts[:1] == [""]:
-            raise UnreadableError(path, f"its member {member.filename!r} points outside the archive")
-        if parts and parts[-1] and not any(map(_is_litter, parts)):
-            yield "/".join(parts), File(path, member.file_size, member.filename)
+        if (name := member_name(path, member.filename)) and not member.is_dir():
+            yield name, File(path, member.file_size, member.filename)
+
+
+def member_name(archive: str, member: str) -> str | None:
+    """A member's path inside its archive, or None for litter."""
+    parts = [part for part in re.split(r"[/\\]", member) if part not in ("", ".")]
+    if ".." in parts or re.match(r"[/\\]|\w:", member):
+        raise escaping(archive, member)
+    return None if any(map(_is_litter, parts)) else "/".join(parts)
+
+
+def escaping(archive: str, member: str) -> UnreadableError:
+    return UnreadableError(archive, f"its member {member!r} points outside the archive; get a fresh copy")
 
 
 def _archive(path: str) -> "ZipFile":

@@ -69,7 +69,9 @@ class Release:
         if name not in releases:
             if name == OFFICIAL:
                 raise ScantError(f"the official corpus is not here yet; run `scant corpus fetch {OFFICIAL}`")
-            raise ScantError(f"{name} is neither a file, a folder nor a corpus ({', '.join(releases)})")
+            raise ScantError(
+                f"{name} is not a path to annotations or a release, nor a corpus ({', '.join(releases)})"
+            )
         version = version or list(releases[name])[-1]
         if version not in releases[name]:
             raise ScantError(f"{name} has no version {version}; it has {', '.join(releases[name])}")

@@ -12,12 +12,14 @@ from scant.corpus.entries import Entry
 from scant.corpus.files import File, list_files
 from scant.corpus.manifest import MANIFEST, NAME, is_manifest
 from scant.corpus.projects import brat_entries, file_entries
-from scant.corpus.releases import Release
+from scant.corpus.releases import OFFICIAL, Release, installed
 from scant.document import Document
 from scant.errors import ScantError, UsageError
 from scant.validation.options import Options
 
 Source = str | os.PathLike[str] | Corpus | Document | Iterable[Document]
+
+_CORPUS_NAME = re.compile(rf"({NAME})(?:@([\w.]+))?")
 
 
 def resolve(source: Source, options: Options, by_annotator: bool = False) -> Corpus:
@@ -41,8 +43,11 @@ def several(sources: Source | Sequence[Source], *others: Source) -> list[Source]
 
 
 def find_release(source: str | os.PathLike[str]) -> Release:
-    """The release that a name or a path stands for."""
-    if release := _locate(os.fspath(source), by_annotator=False).release:
+    """The release that a name or a path stands for. A folder that is no release does not hide a name."""
+    name = os.fspath(source)
+    if not os.path.exists(os.path.join(name, MANIFEST)) and (named := _CORPUS_NAME.fullmatch(name)):
+        return Release.named(*named.groups())
+    if release := _locate(name, by_annotator=False).release:
         return release
     raise ScantError(f"{source} is not a release: it has no {MANIFEST}; `scant corpus release` makes one")
 
@@ -52,8 +57,8 @@ def _locate(source: str, by_annotator: bool) -> Corpus:
         return _at_path(Path(source), by_annotator)
     whole, colon, split = source.rpartition(":")
     if colon and re.fullmatch(NAME, split):
-        return _locate(whole, by_annotator).split(split)
-    if named := re.fullmatch(rf"({NAME})(?:@([\w.]+))?", source):
+        return _released(find_release(whole)).split(split)
+    if named := _CORPUS_NAME.fullmatch(source):
         return _released(Release.named(*named.groups()))
     raise ScantError(f"{source}: there is no such file or folder")
 
@@ -70,7 +75,10 @@ def _at_path(path: Path, by_annotator: bool) -> Corpus:
         return _released(Release.of(files, str(path)))
     entries: Sequence[Entry] = brat_entries(files, by_annotator) or file_entries(files, by_annotator)
     if not entries:
-        raise ScantError(f"{path}: found no annotations; a brat folder holds .ann files beside their .txt")
+        hint = "a brat folder holds .ann files beside their .txt"
+        if str(path) in (OFFICIAL, *installed()):
+            hint = f"for the corpus of that name, write {path}@VERSION"
+        raise ScantError(f"{path}: found no annotations; {hint}")
     return Corpus(str(path), tuple(entries))
 
 

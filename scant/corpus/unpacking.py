@@ -11,7 +11,7 @@ from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import IO
 
-from scant.corpus.files import File, UnreadableError, list_files
+from scant.corpus.files import File, UnreadableError, escaping, list_files, member_name
 from scant.errors import ScantError
 
 MAX_BYTES = 500_000_000
@@ -91,7 +91,7 @@ class _Unpacker:
                 try:
                     inner, stream = _inside(name, member.name), archive.extractfile(member)
                 except KeyError:  # a link to something that the archive does not hold
-                    raise _escapes(name, member.name) from None
+                    raise escaping(name, member.name) from None
                 if inner and stream:
                     yield inner, self._drain(stream)
 
@@ -121,13 +121,5 @@ class _Unpacker:
 
 def _inside(archive: str, member: str) -> str | None:
     """A member's full name, or None for hidden files and macOS litter."""
-    parts = [part for part in re.split(r"[/\\]", member) if part != "."]
-    if ".." in parts or re.match(r"[/\\]|\w:", member):
-        raise _escapes(archive, member)
-    if any(part.startswith(".") or part == "__MACOSX" for part in parts):
-        return None
-    return "/".join([archive, *filter(None, parts)])
-
-
-def _escapes(archive: str, member: str) -> UnreadableError:
-    return UnreadableError(archive, f"its member {member!r} points outside the archive; get a fresh copy")
+    name = member_name(archive, member)
+    return f"{archive}/{name}" if name else None
