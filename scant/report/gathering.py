@@ -55,4 +55,4 @@ def _share_a_text(corpora: Sequence[Corpus]) -> bool:
     if max(ids.values(), default=0) > 1:
         return True
     single_files = several and all(os.path.isfile(corpus.name) and len(corpus) == 1 for corpus in corpora)
-    return single_files and len({document.text for corpus in corpora for document in corpus}) == 1
+    return single_files and len({document.content for corpus in corpora for document in corpus} - {None}) == 1
