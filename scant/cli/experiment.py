@@ -11,6 +11,8 @@ from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
 @click.command(
     "experiment",
     epilog=example(
+        "experiment scenes scant --protocol thesis",
+        "experiment scenes sample --models even,texttiling,crf --plot scores.png",
         "experiment vdl-sentence sample --protocol thesis --agreed",
         "experiment vdl-token classics --protocol split --models CRF-all,vdl-token:context=3",
     ),
@@ -26,6 +28,12 @@ from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
     "--saved", multiple=True, metavar="MODEL", help="Score a saved or shipped model as it is. Repeatable."
 )
 @click.option(
+    "--results",
+    multiple=True,
+    metavar="PATH",
+    help="Add the rows of an earlier run's JSON, or of a folder of them. Repeatable.",
+)
+@click.option(
     "--protocol",
     type=click.Choice(PROTOCOLS),
     default="books",
@@ -35,14 +43,42 @@ from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
 @click.option(
     "--folds", type=click.IntRange(min=2), metavar="N", help="Default: 5 of books, or 10 of sentences."
 )
+@click.option("--dev", metavar="SOURCE", help="With --protocol split: choose settings on this source.")
+@click.option(
+    "--test",
+    "tests",
+    multiple=True,
+    metavar="SOURCE",
+    help="With --protocol split: score on this too. Repeatable.",
+)
+@click.option("--plot", metavar="FILE", help="Scenes: draw the scores along a text, as PNG, SVG or PDF.")
+@click.option("--plot-document", metavar="ID", help="The text to draw. Default: the last one scored.")
 @click.option("--fresh", is_flag=True, help="Repeat the fits that an earlier run finished.")
 @selection_options
 @seed_option
 @reading_options
 @table_options
-def command(name: str, source: str, models: list[str], form: str, out: str | None, **options: Any) -> None:
+def command(
+    name: str,
+    source: str,
+    models: list[str],
+    form: str,
+    out: str | None,
+    plot: str | None,
+    plot_document: str | None,
+    **options: Any,
+) -> None:
     """Cross-validate and compare models. A run that was stopped goes on when it is called again."""
-    show(scant.experiment(name, source, models=models or None, progress=note, **options), form, out)
+    from scant.experiments.plots import plot_scores, require_plottable
+
+    if plot_document and not plot:
+        raise click.UsageError("--plot-document needs --plot FILE")
+    if plot:
+        require_plottable(name, plot)
+    results = scant.experiment(name, source, models=models or None, progress=note, **options)
+    show(results, form, out)
+    if plot:
+        plot_scores(results, plot, plot_document)
 
 
 command.help = f"{command.help}\n\nNAME is one of {', '.join(EXPERIMENTS)}."

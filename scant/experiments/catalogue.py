@@ -2,6 +2,7 @@
 
 EXPERIMENTS = {
     # `module:Class` below `scant.experiments`, for a subclass of `Design`.
+    "scenes": "scenes:Scenes",
     "vdl-sentence": "vdl:Sentences",
     "vdl-token": "vdl:Tokens",
 }

@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar
 
-from scant.metrics.averages import mean
+from scant.metrics.averages import means
 from scant.models.base import Example, Task
 from scant.models.examples import Labelled
 from scant.models.registry import AnyModel
@@ -29,10 +29,13 @@ class Row:
     observations: Sequence[Observation]
     scores: Sequence[Scores]
     """One for each fold, as `observations` has."""
+    documents: Sequence[Observation] = ()
+    overall: Scores = field(default_factory=dict)
+    """Scores that are means over `documents`, and not over folds."""
 
     @property
     def mean(self) -> Scores:
-        return {name: mean(fold[name] for fold in self.scores) for name in self.scores[0]}
+        return {**means(self.scores), **self.overall}
 
 
 class Design(ABC):
@@ -41,6 +44,8 @@ class Design(ABC):
     """The rows that are run by default: a label, and `NAME[:KEY=VALUE]...`. `--models` knows these labels."""
     baselines: ClassVar[Sequence[str]] = ()
     """The labels that are run whatever `--models` says."""
+    needs_dev: ClassVar[bool] = False
+    """Whether, in folds of books, each fit sets one fold of its training books aside as dev."""
 
     @abstractmethod
     def classes(self, example: Labelled) -> Sequence[int]:
@@ -52,6 +57,10 @@ class Design(ABC):
 
     @abstractmethod
     def score(self, observation: Observation) -> Scores: ...
+
+    def conclude(self, row: Row, model: AnyModel, examples: Sequence[Labelled]) -> Row:
+        """Add whatever needs all the folds together. `examples` are the documents that were scored."""
+        return row
 
     @abstractmethod
     def tables(self, rows: Sequence[Row], scope: str) -> list[Table]:
@@ -70,9 +79,11 @@ class Results:
     rows: Sequence[Row]
     scopes: Mapping[str, str]
     design: Design
+    parts: Mapping[str, str]
+    """For each of `scopes`, a checksum of what was scored."""
 
     def as_json(self) -> dict[str, Any]:
-        names = ("experiment", "corpus", "digest", "protocol", "signature", "folds")
+        names = ("experiment", "corpus", "digest", "protocol", "signature", "scopes", "parts", "folds")
         results = [{**asdict(row), "mean": row.mean} for row in self.rows]
         return {name: getattr(self, name) for name in names} | {"results": results}
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scant.corpus.publishing import work_of
 from scant.errors import ScantError
@@ -48,6 +48,17 @@ def by_book(examples: Sequence[Labelled], count: int | None = None) -> list[Fold
     for book in sorted(books.values(), key=_size, reverse=True):
         min(parts, key=_size).update(book)
     return _rotated(examples, parts)
+
+
+def with_dev(folds: Sequence[Fold]) -> list[Fold]:
+    """Each fit takes the next fold's books as dev, unless that leaves it nothing to learn from."""
+    if len(folds) < 3:
+        return list(folds)
+    devs = [fold.scored[HELD_OUT] for fold in (*folds[1:], folds[0])]
+    return [
+        replace(fold, train={index: fold.train[index] for index in fold.train if index not in dev}, dev=dev)
+        for fold, dev in zip(folds, devs, strict=True)
+    ]
 
 
 def stratified(

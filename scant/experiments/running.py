@@ -4,17 +4,21 @@ import re
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from scant.corpus.checking import read, text_digest
+from scant.corpus.manifest import sha256
 from scant.corpus.sources import Source
 from scant.errors import ScantError, UsageError
 from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
 from scant.experiments.checkpoints import Checkpoints
 from scant.experiments.design import Design, Results, Row
-from scant.experiments.folds import HELD_OUT, Fold, Part, book_of, by_book, by_split, stratified
+from scant.experiments.folds import HELD_OUT, Fold, Part, book_of, by_book, by_split, stratified, with_dev
+from scant.experiments.merging import merged, read_results
+from scant.experiments.outside import with_outside
 from scant.labels.sentences import splitter_of
 from scant.models.base import Example
 from scant.models.catalogue import MODELS
@@ -32,7 +36,10 @@ def experiment(
     *,
     models: Iterable[str] | None = None,
     saved: Iterable[StrPath] = (),
+    results: Iterable[StrPath] = (),
     protocol: str = "books",
+    dev: Source | None = None,
+    tests: Sequence[Source] = (),
     folds: int | None = None,
     seed: int = 0,
     agreed: bool = False,
@@ -46,23 +53,33 @@ def experiment(
 
     Each of `models` is a label in the experiment's tables, or `NAME[:KEY=VALUE]...`, and is trained anew.
     `saved` models are scored as they are. `fresh` repeats the fits that an earlier run finished.
+    `results` are files from earlier runs, whose rows join the tables. With the protocol `split`, `dev`
+    replaces the source's own, and the models are scored on each of `tests` too.
     """
     design = _design(name)
     require_choice("protocol", protocol, PROTOCOLS)
     if folds is not None and (folds < 2 or protocol in ("dev", "split")):
         raise UsageError("--folds takes 2 or more, with the protocol `books` or `thesis`")
+    if (dev is not None or tests) and protocol != "split":
+        raise UsageError("--dev and --test go with --protocol split")
     selection = Selection(design.task, agreed, captions, captions_replace)
-    entrants = _entrants(design, models, list(saved), seed)
+    earlier = read_results(results, name, design)
+    entrants = _entrants(design, () if earlier and models is None else models, list(saved), seed)
     corpus = read(source, **options)
     examples, extra = selection.required(corpus), selection.extra()
-    plan = _folds(design, examples, protocol, folds)
+    digest = corpus_digest(corpus, examples)
+    outside: list[str] = []
+    if dev is not None or tests:
+        options.pop("annotator", None)  # it names one of the training source's
+        reader = partial(read, **options)
+        held_out = None if dev is None else reader(dev)
+        examples, outside = with_outside(examples, held_out, list(map(reader, tests)), selection.required)
+    plan = _folds(design, examples, protocol, folds, outside)
     for label, model in entrants.items():
         _refuse_seen_texts(label, model, examples, plan)
         model.require_resources()
     checkpoints = Checkpoints(name, digest_of([*examples, *extra]), captions_replace, seed)
     run = _Run(design, selection, examples, extra, plan, checkpoints, fresh, progress)
-    rows = list(run.rows(entrants))
-    digest = corpus_digest(corpus, examples)
     stamp = signature(
         corpus=digest[:12],
         labels=selection.summary(corpus),
@@ -75,8 +92,13 @@ def experiment(
         {kind: [examples[index].document.id for index in part] for kind, part in fold.scored.items()}
         for fold in plan
     ]
-    scopes = {kind: _scope(Path(corpus.name).name, kind, examples, plan) for kind in plan[0].scored}
-    return Results(name, corpus.name, digest, protocol, stamp, scored, rows, scopes, design)
+    scopes = {
+        kind: _scope(Path(corpus.name).name, kind, examples, plan, kind in outside) for kind in plan[0].scored
+    }
+    parts = {kind: _part_digest(kind, examples, plan) for kind in scopes}
+    empty = Results(name, Path(corpus.name).name, digest, protocol, stamp, scored, [], scopes, design, parts)
+    merged(empty, earlier)  # refuses files that do not fit, before the long work
+    return merged(replace(empty, rows=list(run.rows(entrants))), earlier)
 
 
 def _design(name: str) -> Design:
@@ -103,12 +125,15 @@ def _entrants(
     return entrants
 
 
-def _folds(design: Design, examples: Sequence[Labelled], protocol: str, count: int | None) -> list[Fold]:
+def _folds(
+    design: Design, examples: Sequence[Labelled], protocol: str, count: int | None, outside: Sequence[str]
+) -> list[Fold]:
     if protocol == "books":
-        return by_book(examples, count)
+        folds = by_book(examples, count)
+        return with_dev(folds) if design.needs_dev else folds
     if protocol == "thesis":
         return stratified(examples, list(map(design.classes, examples)), count)
-    return by_split(examples, ["dev"] if protocol == "dev" else ["dev", "test"])
+    return by_split(examples, ["dev"] if protocol == "dev" else ["dev", "test", *outside])
 
 
 def _refuse_seen_texts(
@@ -123,12 +148,18 @@ def _refuse_seen_texts(
             )
 
 
-def _scope(corpus: str, kind: str, examples: Sequence[Labelled], plan: Sequence[Fold]) -> str:
+def _scope(corpus: str, kind: str, examples: Sequence[Labelled], plan: Sequence[Fold], outside: bool) -> str:
     scored = [pair for fold in plan for pair in fold.scored[kind].items()]
     sentences = counted(sum(len(numbers) for _, numbers in scored), "sentence")
     books = counted(len({book_of(examples[index]) for index, _ in scored}), "book")
     where = f"{corpus}, {len(plan)} folds" if kind == HELD_OUT else f"{corpus}:{kind}"
-    return f"{where}; {sentences} of {books}"
+    return f"{kind if outside else where}; {sentences} of {books}"
+
+
+def _part_digest(kind: str, examples: Sequence[Labelled], plan: Sequence[Fold]) -> str:
+    parts = (fold.scored[kind].items() for fold in plan)
+    digests = (digest_of(replace(examples[index], chosen=chosen) for index, chosen in part) for part in parts)
+    return sha256("".join(digests).encode())
 
 
 @dataclass
@@ -156,7 +187,9 @@ class _Run:
             for kind in self.plan[0].scored:
                 seen = [outcome["observations"][kind] for outcome in outcomes]
                 scores = list(map(self.design.score, seen))
-                yield Row(label, kind, model.name, asdict(model.settings), outcomes[0]["tuned"], seen, scores)
+                row = Row(label, kind, model.name, asdict(model.settings), outcomes[0]["tuned"], seen, scores)
+                scored = sorted({index for fold in self.plan for index in fold.scored[kind]})
+                yield self.design.conclude(row, model, [self.examples[index] for index in scored])
 
     def _outcome(self, model: AnyModel, fold: Fold, step: str) -> dict[str, Any]:
         key = [model.name, asdict(model.settings), fold.train, fold.dev, fold.scored]

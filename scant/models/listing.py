@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scant.models.catalogue import MODELS
-from scant.models.storage import read_model, shipped_models
+from scant.models.storage import is_saved, read_model, shipped_models
 from scant.tables import Table, counted
 
 
@@ -34,7 +34,7 @@ def list_models() -> Listing:
 
 def show_model(model: str) -> Listing:
     """The default settings of a name, or what a folder was trained with."""
-    if Path(model).is_dir():
+    if is_saved(Path(model)) or (model not in MODELS and Path(model).is_dir()):
         saved = read_model(Path(model))
         origin, settings = saved.provenance, saved.settings | saved.tuned
         fields = {"name": saved.name, "settings": settings, "seed": saved.seed, "trained_on": asdict(origin)}

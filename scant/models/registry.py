@@ -17,9 +17,10 @@ from scant.labels.sentences import splitter_of
 from scant.models.base import Example, Model
 from scant.models.catalogue import MODELS
 from scant.models.examples import Selection, corpus_digest
-from scant.models.storage import SHIPPED, Provenance, read_model, shipped_models
+from scant.models.storage import SHIPPED, Provenance, is_saved, read_model, shipped_models
 from scant.output import StrPath, require_unused
 from scant.package import VERSION
+from scant.tables import listed
 from scant.validation.options import require_choice
 
 AnyModel = Model[Any, Any]
@@ -78,7 +79,13 @@ def train(
             held_out = corpus.split("dev")
         corpus = corpus.split("train")
     examples = list(map(learner.described, selection.lessons(selection.required(corpus), selection.extra())))
-    learner.fit(examples, list(map(learner.described, selection.labelled(held_out))) if held_out else ())
+    checks = selection.labelled(held_out) if held_out else []
+    learnt = {text_digest(example.document) for example in examples}
+    if dev is not None and (
+        both := [one.document.id for one in checks if text_digest(one.document) in learnt]
+    ):
+        raise ScantError(f"{listed(both)} would be in both training and dev; give --dev other texts")
+    learner.fit(examples, list(map(learner.described, checks)))
     learner.provenance = provenance_of(corpus, examples, selection.summary(corpus))
     if out is not None:
         learner.save(out)
@@ -101,13 +108,13 @@ def provenance_of(corpus: Corpus, examples: Sequence[Example[Any]], labels: str 
 def load_model(model: StrPath) -> AnyModel:
     """A saved model by its folder, or a shipped one by its name."""
     folder = Path(model)
-    if not folder.is_dir():
-        if str(model) not in shipped_models():
-            shipped = ", ".join(shipped_models())
-            raise ScantError(
-                f"{model} is neither a folder nor a shipped model ({shipped}); `scant train` makes one"
-            )
+    if str(model) in shipped_models() and not is_saved(folder):
         folder = SHIPPED / folder
+    elif not folder.is_dir():
+        shipped = ", ".join(shipped_models())
+        raise ScantError(
+            f"{model} is neither a folder nor a shipped model ({shipped}); `scant train` makes one"
+        )
     saved = read_model(folder)
     try:
         loaded = create(saved.name, saved.settings, saved.seed)

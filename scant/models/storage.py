@@ -46,6 +46,10 @@ def shipped_models() -> list[str]:
     return sorted(path.parent.name for path in SHIPPED.glob(f"*/{DESCRIPTION}"))
 
 
+def is_saved(folder: Path) -> bool:
+    return (folder / DESCRIPTION).is_file()
+
+
 def write_model(out: Path, saved: Saved, save_weights: Callable[[Path], None]) -> None:
     with new_folder(out) as folder:
         save_weights(folder)
