@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -71,9 +70,9 @@ def experiment(
     outside: list[str] = []
     if dev is not None or tests:
         options.pop("annotator", None)  # it names one of the training source's
-        reader = partial(read, **options)
-        held_out = None if dev is None else reader(dev)
-        examples, outside = with_outside(examples, held_out, list(map(reader, tests)), selection.required)
+        held_out = None if dev is None else read(dev, **options)
+        others = [read(test, **options) for test in tests]
+        examples, outside = with_outside(examples, held_out, others, selection.required)
     plan = _folds(design, examples, protocol, folds, outside)
     for label, model in entrants.items():
         _refuse_seen_texts(label, model, examples, plan)

@@ -4,9 +4,9 @@ import re
 import sys
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from scant.document import Range
+from scant.models.features.reading import Reading
 from scant.models.features.resources import spacy_pipeline
 from scant.text.chapters import split_chapters
 from scant.text.paragraphs import split_paragraphs
@@ -28,9 +28,10 @@ _LONGEST_SENTENCE = 10_000
 """Characters. Text without full stops is tagged only this far, so that it cannot exhaust the memory."""
 
 
-def sentence_features(text: str, sentences: Sequence[Range], pipeline: str) -> list[list[str]]:
+def sentence_features(reading: Reading, pipeline: str) -> list[list[str]]:
     """What holds of each sentence by itself."""
-    features = [list(tags) for tags in _tags(text, tuple(sentences), pipeline)]
+    text, sentences = reading.text, reading.sentences
+    features = _tags(text, sentences, pipeline)
     for own, (start, end) in zip(features, sentences, strict=True):
         if _TRANSITION.search(text, start, end):
             own.append("transition")
@@ -51,8 +52,7 @@ def in_context(features: Sequence[Sequence[str]], number: int) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=1024)  # tagging is nearly all of the time, and `crf` and `crf-vdl` need the same tags
-def _tags(text: str, sentences: tuple[Range, ...], pipeline: str) -> list[tuple[str, ...]]:
+def _tags(text: str, sentences: Sequence[Range], pipeline: str) -> list[list[str]]:
     """The parts of speech and BIO entity tags that occur in each sentence, and those of its first word."""
     lines = (" ".join(text[start:end].split())[:_LONGEST_SENTENCE] for start, end in sentences)
     found = []
@@ -61,7 +61,7 @@ def _tags(text: str, sentences: tuple[Range, ...], pipeline: str) -> list[tuple[
         tags |= {f"entity={token.ent_iob_}-{token.ent_type_}" for token in tokens if token.ent_type_}
         for first in tokens[:1]:
             tags |= {f"first-pos={first.tag_}", f"first-entity={first.ent_type_}"}
-        found.append(tuple(sorted(map(sys.intern, tags))))
+        found.append(sorted(map(sys.intern, tags)))
     return found
 
 

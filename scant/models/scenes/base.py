@@ -6,10 +6,11 @@ A subclass writes `describe`, `learn` and `score`, and if it has weights, `save_
 import json
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +50,7 @@ class SceneModel(Model[Settings, Features]):
     task = "scenes"
     label: ClassVar[Label] = "opens"
     learnt: ClassVar[tuple[str, ...]] = ("threshold",)
-    """The attributes that training sets to a plain number. They are saved, and shown with results."""
+    """The attributes that training sets to a plain number. They are saved."""
 
     def __init__(self, name: str, settings: Settings, seed: int = 0) -> None:
         super().__init__(name, settings, seed)
@@ -74,10 +75,11 @@ class SceneModel(Model[Settings, Features]):
         return marked
 
     def fit(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]] = ()) -> None:
-        self.threshold = self.settings.threshold
+        self.threshold, self.tuned = self.settings.threshold, {}
         self.learn(examples, dev)
         if dev and self.settings.tune:
             self.choose_threshold(dev)
+            self.tuned |= {name: round(value, 4) for name, value in self.numbers.items()}
 
     def choose_threshold(self, examples: Sequence[Example[Features]]) -> None:
         scores, targets = self.pooled(examples)
@@ -92,6 +94,13 @@ class SceneModel(Model[Settings, Features]):
             scores.append(self.score(example.features).scores[chosen])
             targets.append(self.targets(example.labels)[chosen])
         return np.concatenate(scores), np.concatenate(targets)
+
+    def decoding(self, **changes: Any) -> "SceneModel[Settings, Features]":
+        """The same trained model with other `Decoding` settings."""
+        twin = copy(self)
+        twin.settings = replace(self.settings, **changes)
+        twin.threshold = changes.get("threshold", self.threshold)
+        return twin
 
     def annotate(self, text: str, sentences: Sequence[Range], features: Features) -> Annotation:
         return self.annotation(text, sentences, self.score(features)) if sentences else Annotation()
@@ -154,11 +163,14 @@ def runs(numbers: Sequence[int]) -> Iterator[range]:
 def _cuts_at_boundaries(scores: Floats, threshold: float) -> Iterator[int]:
     """The `boundary` label does not say whether a sentence is first or last in its SDS.
 
-    Neighbours pair off as a last and a first. A lone one pairs with its likelier neighbour, and the
-    text's own first and last sentences need no cut.
+    Neighbours pair off as a last and a first, the likeliest pair first. A lone one pairs with its likelier
+    neighbour, and the text's own first and last sentences need no cut.
     """
     for run in runs((np.flatnonzero(scores[1:-1] >= threshold) + 1).tolist()):
         if len(run) == 1:
             yield run[0] + int(scores[run[0] + 1] > scores[run[0] - 1])
-        else:
-            yield from (*run[1::2], run[-1])
+        paired: set[int] = set()
+        for cut in sorted(run[1:], key=lambda cut: -scores[cut - 1] - scores[cut]):
+            if paired.isdisjoint((cut - 1, cut)):
+                paired.update((cut - 1, cut))
+                yield cut

@@ -1,10 +1,9 @@
 """The thesis' linear-chain CRF over a document's sentences, without and with the VDL class."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import numpy as np
@@ -13,31 +12,30 @@ from scant.document import Range
 from scant.errors import UsageError
 from scant.labels.sentences import NOT_VDL, project
 from scant.models.base import Example
+from scant.models.crf import Crf
 from scant.models.decoding import best_f1
 from scant.models.features.boundaries import in_context, sentence_features
-from scant.models.features.resources import ENGLISH, require_baselines
+from scant.models.features.reading import Reading
+from scant.models.features.resources import ENGLISH, require_baselines, spacy_pipeline
 from scant.models.registry import AnyModel, load_model
 from scant.models.scenes.base import SceneModel, SceneSettings, Scored, runs
 from scant.output import write_new
 
 WEIGHTS_FILE = "weights.crfsuite"
+VDL_FOLDER = "vdl"
 PENALTIES = (0.1, 1.0, 10.0, 100.0)
 """The values of `c2` to choose from, where there are dev documents."""
-
-Features = list[list[str]]
 
 
 @dataclass(frozen=True)
 class CrfSettings(SceneSettings):
     pipeline: str = ENGLISH
-    c1: float = 0.0
     c2: float = 1.0
-    iterations: int = 200
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (self.c1 >= 0 and self.c2 >= 0 and self.iterations > 0):
-            raise UsageError("c1 and c2 must be 0 or more, and iterations above 0")
+        if not 0 <= self.c2 < np.inf:
+            raise UsageError(f"c2 must be 0 or more, not {self.c2}")
 
 
 @dataclass(frozen=True)
@@ -49,81 +47,96 @@ class VdlCrfSettings(CrfSettings):
 Settings = TypeVar("Settings", bound=CrfSettings)
 
 
-class _Crf(SceneModel[Settings, Features]):
+class _BoundaryCrf(SceneModel[Settings, Reading]):
     label = "boundary"
     learnt = ("threshold", "c2")
     c2: float
-    weights: bytes
+    _crf: Crf
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Features:
+    def require_resources(self) -> None:
         require_baselines("pycrfsuite")
-        return sentence_features(text, sentences, self.settings.pipeline)
+        spacy_pipeline(self.settings.pipeline)
 
-    def learn(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]]) -> None:
-        import pycrfsuite
+    def describe(self, text: str, sentences: Sequence[Range]) -> Reading:
+        return Reading(text, sentences)
 
-        trainer = pycrfsuite.Trainer(verbose=False)
-        for example in examples:
-            labels = [str(int(target)) for target in self.targets(example.labels)]
-            for run in runs(example.chosen):  # no transition is learnt across held-out sentences
-                trainer.append([in_context(example.features, n) for n in run], labels[run.start : run.stop])
+    @property
+    def feature_kind(self) -> Hashable:
+        return Reading
 
-        def train(c2: float) -> tuple[float, bytes]:
-            trainer.set_params({"c1": self.settings.c1, "c2": c2, "max_iterations": self.settings.iterations})
-            with TemporaryDirectory() as folder:
-                trainer.train(str(Path(folder, WEIGHTS_FILE)))
-                return c2, Path(folder, WEIGHTS_FILE).read_bytes()
+    def _own_features(self, reading: Reading) -> list[list[str]]:
+        return reading.once(sentence_features, self.settings.pipeline)
 
-        def dev_f1(trial: tuple[float, bytes]) -> float:
-            self.c2, self.weights = trial
+    def _items(self, reading: Reading, numbers: range) -> list[list[str]]:
+        features = self._own_features(reading)
+        return [in_context(features, number) for number in numbers]
+
+    def learn(self, examples: Sequence[Example[Reading]], dev: Sequence[Example[Reading]]) -> None:
+        # Each unbroken run is a sequence, so that no transition is learnt across held-out sentences.
+        sequences = [(example, run) for example in examples for run in runs(example.chosen)]
+        tags = [[str(int(mark)) for mark in self.targets(one.labels)[run]] for one, run in sequences]
+
+        def train(c2: float) -> tuple[float, Crf]:
+            return c2, Crf.fit((self._items(one.features, run) for one, run in sequences), tags, c2=c2)
+
+        def dev_f1(trial: tuple[float, Crf]) -> float:
+            self.c2, self._crf = trial
             return best_f1(*self.pooled(dev))
 
         tuning = dev and self.settings.tune
-        self.c2, self.weights = max(map(train, PENALTIES), key=dev_f1) if tuning else train(self.settings.c2)
+        self.c2, self._crf = max(map(train, PENALTIES), key=dev_f1) if tuning else train(self.settings.c2)
 
-    def score(self, features: Features) -> Scored:
-        import pycrfsuite
-
-        tagger = pycrfsuite.Tagger()
-        tagger.open_inmemory(self.weights)
+    def score(self, features: Reading) -> Scored:
+        tagger, numbers = self._crf.tagger, range(len(features.sentences))
         if "1" not in tagger.labels():
-            return Scored(np.zeros(len(features)))
-        tagger.set([in_context(features, number) for number in range(len(features))])
-        return Scored(np.array([tagger.marginal("1", number) for number in range(len(features))]))
+            return Scored(np.zeros(len(numbers)))
+        tagger.set(self._items(features, numbers))
+        return Scored(np.array([tagger.marginal("1", number) for number in numbers]))
 
     def save_scorer(self, folder: Path) -> None:
-        write_new(folder, WEIGHTS_FILE, self.weights)
+        write_new(folder, WEIGHTS_FILE, self._crf.weights)
 
     def load_scorer(self, folder: Path) -> None:
-        self.weights = (folder / WEIGHTS_FILE).read_bytes()
+        self._crf = Crf((folder / WEIGHTS_FILE).read_bytes())
 
 
-class Crf(_Crf[CrfSettings]):
+class PlainCrf(_BoundaryCrf[CrfSettings]):
     settings_type = CrfSettings
 
 
-class VdlCrf(_Crf[VdlCrfSettings]):
+@dataclass(frozen=True)
+class _VdlClasses:
+    """An analysis for `Reading.once`. It compares by the model's place, so that folds share its work."""
+
+    place: str
+    model: AnyModel = field(compare=False)
+
+    def __call__(self, reading: Reading) -> Sequence[int]:
+        text, sentences = reading.text, reading.sentences
+        found = self.model.annotate(text, sentences, self.model.describe(text, sentences))
+        return project(found, text, sentences).vdl or [NOT_VDL] * len(sentences)
+
+
+class VdlCrf(_BoundaryCrf[VdlCrfSettings]):
     """It is saved with its VDL model, since its weights hold for that one only."""
 
     settings_type = VdlCrfSettings
 
     @cached_property
-    def classifier(self) -> AnyModel:
+    def _classes(self) -> _VdlClasses:
         model = load_model(self.settings.vdl)
         if model.task != "vdl":
             raise UsageError(f"the setting vdl takes a VDL model, and {self.settings.vdl} finds scenes")
-        return model
+        return _VdlClasses(self.settings.vdl, model)
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Features:
-        found = self.classifier.annotate(text, sentences, self.classifier.describe(text, sentences))
-        classes = project(found, text, sentences).vdl or [NOT_VDL] * len(sentences)
-        features = super().describe(text, sentences)
-        return [[*own, f"vdl={kind}"] for own, kind in zip(features, classes, strict=True)]
+    def _own_features(self, reading: Reading) -> list[list[str]]:
+        pairs = zip(reading.once(self._classes), super()._own_features(reading), strict=True)
+        return [[*own, f"vdl={kind}"] for kind, own in pairs]
 
     def save_scorer(self, folder: Path) -> None:
         super().save_scorer(folder)
-        self.classifier.save(folder / "vdl")
+        self._classes.model.save(folder / VDL_FOLDER)
 
     def load_scorer(self, folder: Path) -> None:
         super().load_scorer(folder)
-        self.classifier = load_model(folder / "vdl")
+        self._classes = _VdlClasses(str(folder), load_model(folder / VDL_FOLDER))

@@ -22,10 +22,12 @@ class TextTiling(SceneModel[SceneSettings, Depths]):
     learnt = ("threshold", "block")
     block = 10
 
+    def require_resources(self) -> None:
+        require_baselines("sklearn")
+
     def describe(self, text: str, sentences: Sequence[Range]) -> Depths:
         if len(sentences) < 2:
             return dict.fromkeys(BLOCKS, np.zeros(len(sentences)))
-        require_baselines("sklearn")
         from scipy.sparse import eye
         from sklearn.feature_extraction.text import HashingVectorizer
         from sklearn.preprocessing import normalize
@@ -59,9 +61,13 @@ class TextTiling(SceneModel[SceneSettings, Depths]):
 
 def valley_depths(cosines: Floats) -> Floats:
     """After smoothing, how far each valley lies below the mean of the peaks beside it. Elsewhere 0."""
+    from scipy.signal import find_peaks
+
     smooth = np.convolve(np.pad(cosines, 1, mode="edge"), np.full(3, 1 / 3), mode="valid")
-    left, right = _rise(smooth), _rise(smooth[::-1])[::-1]
-    return np.where(np.minimum(left, right) > 0, (left + right) / 2, 0)
+    valleys, _ = find_peaks(-smooth)  # of a flat bottom, the middle
+    depths = np.zeros(len(smooth))
+    depths[valleys] = (_rise(smooth) + _rise(smooth[::-1])[::-1])[valleys] / 2
+    return depths
 
 
 def _rise(values: Floats) -> Floats:

@@ -1,0 +1,117 @@
+"""The thesis' Tables 6.2 to 6.4, and beside them the scores of the segments and of each decoder."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from scant.experiments.design import Row
+from scant.experiments.significance import mann_whitney
+from scant.metrics.averages import Scores, bootstrap_interval
+from scant.metrics.classification import HEADINGS, confusion_scores
+from scant.tables import Cell, Table, counted
+
+WINDOW = 3
+MAJORITY = "majority"
+MEASURES = {"f1": "F1", "f1_within": f"F1 within {WINDOW}", "stss_f1": "STSS F1"}
+DECODINGS = {
+    # The decoder, and whether it is told how many segments gold has.
+    "threshold": ("threshold", False),
+    "window": ("window", False),
+    "equidistant": ("equidistant", False),
+    "asymmetric": ("asymmetric", False),
+    "top-k*": ("top-k", True),
+    "equidistant*": ("equidistant", True),
+    "asymmetric*": ("asymmetric", True),
+}
+
+_LABEL_COLUMNS = HEADINGS | {"f1_class_0": "F1 class 0", "f1_class_1": "F1 class 1"}
+_SEGMENT_COLUMNS = MEASURES | {"pk": "Pk", "window_diff": "WindowDiff", "boundary_similarity": "B"}
+_UNREADING = (MAJORITY, "even", "random")
+
+
+def label_scores_of(matrices: Iterable[Sequence[Sequence[int]]]) -> Scores:
+    """Table 6.2's columns, from confusion matrices with a row for each gold label."""
+    total = np.sum(list(matrices), axis=0)
+    return confusion_scores({(gold, guess): int(n) for (gold, guess), n in np.ndenumerate(total)}, (0, 1))
+
+
+def scene_tables(rows: Sequence[Row], scope: str) -> list[Table]:
+    makers = _labels, _segments, _between_models, _against_majority, _decoders
+    return [table for make in makers if (table := make(rows, scope)).rows]
+
+
+def _labels(rows: Sequence[Row], scope: str) -> Table:
+    body: list[list[Cell]] = [[row.model, *map(row.mean.get, _LABEL_COLUMNS)] for row in rows]
+    notes = [
+        f"{row.model} chose on dev: {', '.join(f'{key}={value}' for key, value in row.tuned.items())}"
+        for row in rows
+        if row.tuned and len(row.scores) == 1
+    ]
+    title = f"The boundary label, as in Table 6.2: {scope}"
+    return Table(title, ["model", *_LABEL_COLUMNS.values()], body, notes)
+
+
+def _segments(rows: Sequence[Row], scope: str) -> Table:
+    body: list[list[Cell]] = []
+    for row in rows:
+        interval = bootstrap_interval(one["scores"]["f1_within"] for one in row.documents)
+        spread = "{:.2f} to {:.2f}".format(*interval) if interval else None
+        body.append([row.model, *map(row.mean.get, _SEGMENT_COLUMNS), spread, _count(row, "cuts")])
+    notes = [
+        "Means over documents. Pk and WindowDiff count errors.",
+        f"The 95% interval is of F1 within {WINDOW}, resampling documents.",
+        f"Gold has {counted(_count(rows[0], 'gold_cuts'), 'cut')}.",
+    ]
+    return Table(f"Segments: {scope}", ["model", *_SEGMENT_COLUMNS.values(), "interval", "cuts"], body, notes)
+
+
+def _count(row: Row, key: str) -> int:
+    return sum(len(document[key].split()) for document in row.documents)
+
+
+def _between_models(rows: Sequence[Row], scope: str) -> Table:
+    pairs = combinations([row for row in rows if row.model != MAJORITY], 2)
+    body: list[list[Cell]] = [
+        [one.model, other.model, *(_p_value(one, other, key) for key in ("balanced_accuracy", "f1_class_1"))]
+        for one, other in pairs
+    ]
+    head = ["model", "against", "Balanced Acc", "F1 class 1"]
+    return Table(f"Mann-Whitney p-values, as in Table 6.3: {scope}", head, body, _test_notes(rows), digits=4)
+
+
+def _against_majority(rows: Sequence[Row], scope: str) -> Table:
+    floor = next(row for row in rows if row.model == MAJORITY)
+    body: list[list[Cell]] = [
+        [row.model, _p_value(row, floor, "balanced_accuracy")] for row in rows if row is not floor
+    ]
+    title = f"Mann-Whitney p-values against the majority class, as in Table 6.4: {scope}"
+    return Table(title, ["model", "Balanced Acc"], body, _test_notes(rows), digits=4)
+
+
+def _samples(row: Row) -> Sequence[Scores]:
+    if len(row.scores) > 1:
+        return row.scores
+    return [label_scores_of([matrix]) for matrix in row.observations[0]["books"].values()]
+
+
+def _p_value(one: Row, other: Row, key: str) -> float | None:
+    return mann_whitney(*([sample[key] for sample in _samples(row)] for row in (one, other)))
+
+
+def _test_notes(rows: Sequence[Row]) -> list[str]:
+    count, unit = len(_samples(rows[0])), "folds" if len(rows[0].scores) > 1 else "books"
+    if count < 2:
+        return ["One book is too few for a test."]
+    return [f"Two-sided, on the scores of {count} {unit}, and not corrected for the number of tests."]
+
+
+def _decoders(rows: Sequence[Row], scope: str) -> Table:
+    body: list[list[Cell]] = [
+        [row.model, heading, *(row.overall[f"{label}/{key}"] for label in DECODINGS)]
+        for row in rows
+        if row.name not in _UNREADING
+        for key, heading in MEASURES.items()
+    ]
+    notes = ["The same scores under each decoder. Those marked * are told how many segments gold has."]
+    return Table(f"Decoders: {scope}", ["model", "measure", *DECODINGS], body, notes)
