@@ -162,7 +162,7 @@ def test_captions_are_learnt_and_never_scored(fits, tmp_path, replacing, own):
     for name in "ab":
         write_classes(tmp_path / "books", [0, 1, 2], name)
     captions = tmp_path / "captions.txt"
-    captions.write_bytes("\ufeffa dog on a beach\r\n\r\nTwo men sit. One stands.\r\n".encode())
+    captions.write_bytes("\ufeffa dog on a beach\rTwo men sit. One stands.\r\n\r\n".encode())
     options = {"models": [], "captions": captions, "captions_replace": replacing}
     [row] = scant.experiment("vdl-sentence", tmp_path / "books", **options).rows
     assert [[one.picked(one.labels.vdl) for one in examples] for examples in fits] == [[own, [1, 1]]] * 2

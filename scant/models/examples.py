@@ -134,7 +134,7 @@ def _pieces_by_sentence(example: Labelled) -> dict[int, list[Range]]:
 
 
 def _captions(path: Path) -> Labelled:
-    text = File.at(path).read_text()
+    text = "\n".join(File.at(path).read_text().splitlines())
     if not (lines := list(split_lines(text))):
         raise ScantError(f"{path} is empty; write one caption a line")
     return _marked(Document(path.name, text), lines, lines)

@@ -16,7 +16,7 @@ from scant.validation.options import require_choice
 PENALTIES = {
     "svm": (1.0, 0.1, 0.3, 3.0, 10.0, 30.0, 100.0),
     "bayes": (1.0, 0.01, 0.03, 0.1, 0.3, 3.0),
-    "crf": (1.0, 0.3, 3.0, 10.0, 30.0, 100.0),
+    "crf": (1.0, 0.1, 0.3, 3.0, 10.0),
 }
 """The values that are tried on dev. The first is the library's default, and serves without dev."""
 
