@@ -1,0 +1,140 @@
+"""The tagger that scant ships. Training needs torch; tagging needs only ONNX Runtime."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from scant.corpus.texts import find_texts
+from scant.document import Annotation, Range, checksum
+from scant.errors import ScantError, UsageError
+from scant.models.applying import body_sentences
+from scant.models.base import Example, Model
+from scant.models.vdl.deciding import Opinion, Thresholds, choose_thresholds
+from scant.models.vdl.network import OUTPUTS, Floats, Network, Tokens, Vocabulary
+from scant.models.vdl.spans import INSIDE, annotation_of, sentence_classes, token_tags
+from scant.output import StrPath, write_new
+from scant.package import require
+from scant.text.tokens import TOKENIZERS
+
+_GRAPH, _TOKENIZER, _DETAILS = "network.onnx", "tokenizer.json", "tagger.json"
+
+
+@dataclass(frozen=True)
+class TaggerSettings:
+    encoder: str = "sentence-transformers/all-MiniLM-L12-v2"
+    """A BERT-like model on Hugging Face, or its folder. It gives the teachers, and the student's vectors."""
+    unlabelled: str = ""
+    """A folder of plain texts for the teachers to label. Without one, the student learns alone."""
+    teachers: int = 1
+    teacher_epochs: int = 8
+    teacher_rate: float = 8e-5
+    hidden: int = 128
+    epochs: int = 12
+    rate: float = 2e-3
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not isinstance(value, str) and not value > 0:
+                raise UsageError(f"{name} must be above 0, not {value}")
+
+
+class Tagged(NamedTuple):
+    annotation: Annotation
+    span_chances: list[float]
+    """For each span, its tokens' mean chance of being VDL."""
+    class_chances: list[list[float]]
+    """For each sentence, the chance of each class."""
+
+
+class Tagger(Model[TaggerSettings, Tokens]):
+    task = "vdl"
+    settings_type = TaggerSettings
+
+    network: Network
+    thresholds: Thresholds
+    _unlabelled_texts: Sequence[str] = ()
+
+    def describe(self, text: str, sentences: Sequence[Range]) -> Tokens:
+        return Tokens.of(text, sentences)
+
+    def fit(self, examples: Sequence[Example[Tokens]], dev: Sequence[Example[Tokens]] = ()) -> None:
+        for module in ("torch", "transformers", "onnx"):
+            require(module, f"training {self.name}", "'scant[bert]'")
+        from scant.models.vdl.teaching import distil
+
+        unlabelled, self._unlabelled_texts = self._read_unlabelled(dev)
+        labelled = [(example.features, _targets(example)) for example in examples]
+        self.network = distil(labelled, unlabelled, self.settings, self.seed)
+        held_out = [(self._opinion(example.features), _targets(example)) for example in dev]
+        self.thresholds = choose_thresholds(held_out) if held_out else Thresholds()
+        self.tuned = self.thresholds._asdict() if held_out else {}
+
+    def _read_unlabelled(self, dev: Sequence[Example[Tokens]]) -> tuple[list[Tokens], list[str]]:
+        tokens, checksums = [], []
+        held_out = {example.document.id: " ".join(example.features.words) for example in dev}
+        for plain in find_texts([self.settings.unlabelled] if self.settings.unlabelled else []):
+            text = plain.file.read_text()
+            tokens.append(Tokens.of(text, body_sentences(text)))
+            checksums.append(checksum(text))
+            words = " ".join(tokens[-1].words)
+            if leaked := [name for name, passage in held_out.items() if passage in words]:
+                raise ScantError(f"{plain.file} holds the dev text {leaked[0]}; take it out of `unlabelled`")
+        return [row for row in tokens if row.words], checksums
+
+    def _opinion(self, tokens: Tokens) -> Opinion:
+        return Opinion(tokens, self.network(tokens))
+
+    def annotate(self, text: str, sentences: Sequence[Range], features: Tokens) -> Annotation:
+        return self.tag(text, sentences, features).annotation
+
+    def tag(self, text: str, sentences: Sequence[Range], tokens: Tokens) -> Tagged:
+        """The annotation, and how sure the network is of it."""
+        opinion = self._opinion(tokens)
+        runs = opinion.runs(self.thresholds)
+        places = np.fromiter(
+            (token.start() for where in sentences for token in TOKENIZERS["words"].finditer(text, *where)),
+            np.int64,
+        )
+        ranges = [
+            (int(places[first]), int(places[end - 1]) + len(tokens.words[end - 1])) for first, end in runs
+        ]
+        chances = [float(opinion.token_chances[first:end].mean()) for first, end in runs]
+        return Tagged(annotation_of(text, ranges), chances, opinion.class_chances.tolist())
+
+    def save(self, out: StrPath) -> None:
+        """The student learnt from the unlabelled texts too, so the record lists them."""
+        if self.provenance:
+            texts = list(dict.fromkeys([*self.provenance.texts, *self._unlabelled_texts]))
+            self.provenance = replace(self.provenance, texts=texts)
+        super().save(out)
+
+    def save_weights(self, folder: Path) -> None:
+        vocabulary = self.network.vocabulary
+        details = {"separator": vocabulary.separator, "thresholds": self.thresholds._asdict()}
+        write_new(folder, _GRAPH, self.network.graph)
+        write_new(folder, _TOKENIZER, vocabulary.tokenizer.to_str().encode())
+        write_new(folder, _DETAILS, json.dumps(details).encode())
+
+    def load_weights(self, folder: Path) -> None:
+        from tokenizers import Tokenizer
+
+        details = json.loads((folder / _DETAILS).read_bytes())
+        vocabulary = Vocabulary(
+            Tokenizer.from_buffer((folder / _TOKENIZER).read_bytes()), details["separator"]
+        )
+        self.network = Network((folder / _GRAPH).read_bytes(), vocabulary)
+        self.thresholds = Thresholds(**details["thresholds"])
+
+
+def _targets(example: Example[Tokens]) -> Floats:
+    """The `OUTPUTS` wanted for each token. They are NaN in a sentence that may not be learnt from."""
+    by_sentence = np.full((len(example.labels.sentences), OUTPUTS), np.nan, np.float32)
+    for number, label in example.picked(list(enumerate(sentence_classes(example)))):
+        by_sentence[number] = np.arange(OUTPUTS) == 1 + label
+    targets = np.repeat(by_sentence, example.features.lengths, axis=0)
+    targets[:, 0] += [tag == INSIDE for tags in token_tags(example) for tag in tags]
+    return targets
