@@ -143,6 +143,8 @@ def _iob(request: _Request, types: Sequence[str], document: Document) -> tuple[b
     content, changes = iob.write(
         document, request.sentences_of(document), types, request.scheme, request.tokens
     )
+    if set(types) <= set(VISUAL_TYPES) and not document.annotation.select(*VISUAL_TYPES):
+        changes["documents tagged O throughout, which may not have been labelled for VDL"] += 1
     return content.encode(), changes
 
 

@@ -142,3 +142,18 @@ def test_any_consensus_is_valid_and_every_open_dispute_has_a_note(tmp_path_facto
     assert sum(row["status"] == "open" for row in log) == sum(
         note.count("DISPUTE") for note in notes.values()
     )
+
+
+def test_links_that_conflict_only_together_are_a_dispute(project):
+    write_pair(project / "a", KITCHEN, PIER, link("R1", "sequence", "T1", "T3"))
+    write_pair(project / "b", KITCHEN, PIER, link("R1", "sequence", "T3", "T1"))
+    document, notes, _ = merged(project)
+    assert len(document.links) == 1
+    assert "sequence-cycle" in notes["T1"]
+
+
+def test_a_consensus_inside_its_project_has_no_vote(project):
+    write_segments(project / "a", 30, (0, 29))
+    write_segments(project / "b", 30, (0, 19), (20, 29))
+    assert [scant.adjudicate(project, project / "merged").open for _ in range(2)] == [1, 1]
+    assert scant.agree(project).annotators == ["a", "b"]

@@ -35,8 +35,11 @@ def test_any_content_round_trips_and_is_numbered_by_line(content):
     ]
 
 
-def test_direction_comes_from_the_roles():
-    assert brat.parse("R1\tsequence Arg2:T1 Arg1:T3")[0].record.ends == ("T3", "T1")
+@pytest.mark.parametrize(
+    "arguments", ["Arg2:T1 Arg1:T3", "Scene2:T1 Scene1:T3", "To:T1 From:T3", "From:T3 To:T1"]
+)
+def test_direction_comes_from_the_roles(arguments):
+    assert brat.parse(f"R1\tsequence {arguments}")[0].record.ends == ("T3", "T1")
 
 
 def test_a_quote_with_raw_newlines_is_one_record():

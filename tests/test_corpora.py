@@ -119,3 +119,37 @@ def test_the_sample_is_what_the_release_code_builds(tmp_path):
     about = {key: getattr(facts, key) for key in ("name", "version", "description", "licence", "citation")}
     scant.release(folder / "annotations", tmp_path / "again", datasheet=folder / "DATASHEET.md", **about)
     assert contents(tmp_path / "again") == contents(folder)
+
+
+def test_a_release_inside_its_project_is_no_part_of_the_next(project, monkeypatch):
+    monkeypatch.chdir(project)
+    first, second = (scant.release(".", name="tales", version=version) for version in ("1.0.0", "1.1.0"))
+    assert first.manifest.documents == second.manifest.documents
+
+
+def test_unfinished_documents_are_not_released_unasked(project, tmp_path):
+    write_pair(project / "a", name="unfinished")
+    with pytest.warns(scant.ScantWarning, match="a/unfinished"):
+        scant.release(project, tmp_path / "one", name="tales", version="1.0.0")
+    scant.release(project, tmp_path / "two", name="tales", version="1.0.0", keep_unmarked=True)
+    assert ["unfinished" in scant.read(tmp_path / name) for name in ("one", "two")] == [False, True]
+
+
+def test_the_shared_tasks_json_is_not_changed_by_a_release(tmp_path):
+    scant.export("sample:dev", tmp_path / "json", format="stss")
+    with pytest.raises(scant.ScantError, match="exact offsets"):
+        scant.release(tmp_path / "json", tmp_path / "out", name="tales", version="1.0.0")
+
+
+def test_a_chosen_annotator_stays_chosen(tmp_path):
+    first, second = (scant.load_corpus("sample").by(name) for name in ("first", "second"))
+    assert scant.validate(first).documents == 12
+    assert scant.diff(first, second).changes
+    scant.release(second, tmp_path / "out", name="tales", version="1.0.0")
+    assert scant.read(tmp_path / "out").annotators == ["second"]
+
+
+def test_map_applies_to_a_release():
+    story = scant.read("sample", map={"VDL": "IVDL"})["side-b"]
+    assert "\tVDL" not in story.standoff
+    assert set(scant.read(story).sentences().vdl) == {0}

@@ -143,3 +143,8 @@ def test_datasets_loads_the_parquet_export(tmp_path, monkeypatch):
     rows = datasets.Dataset.from_parquet(str(tmp_path / "all.parquet"), cache_dir=str(tmp_path))
     assert list(rows["text"]) == scant.load_corpus("sample").sentences().text.tolist()
     assert rows.features["boundary"].dtype == "int64"
+
+
+def test_a_project_keeps_its_annotators_in_xml(tmp_path):
+    scant.export(scant.read("sample:dev").by(None), tmp_path, format="sceneml")
+    assert scant.read(tmp_path).annotators == ["first", "second"]

@@ -91,3 +91,14 @@ def test_counts_are_within_5_percent_of_the_thesis(shared_data, book, chapter, p
     text = (shared_data / "novels" / f"{book}.txt").read_bytes().decode()
     part = split_chapters(text).chapters[chapter - 1]
     assert len(split_sentences(text[part.start : part.end])) == pytest.approx(published, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("She came to\nOrla Finch.\n\nShe knocked.\nNobody came.\n", 3),
+        ("She met Mrs.\nAdeyemi at the gate.\n", 1),
+    ],
+)
+def test_a_short_wrapped_text_is_not_cut_at_its_wraps(text, count):
+    assert len(sentences(text)) == count

@@ -216,3 +216,20 @@ def test_any_damage_is_reported_or_can_be_exported(tmp_path_factory, edits):
         corpus = scant.read(folder, ignore=CODES)
     assert len(corpus.sentences()) == 7
     assert len(corpus.tokens()) == 47
+
+
+def test_a_record_appended_to_a_relations_line_is_not_lost(tmp_path):
+    write_pair(tmp_path, KITCHEN, PIER, link("R1", "sequence", "T1", "T3") + span("T9", "VDL", "Orla"))
+    assert faults(tmp_path) == [(3, "malformed-record")]
+
+
+def test_ignoring_spaces_for_tabs_reads_the_records(tmp_path):
+    write_pair(tmp_path, KITCHEN.replace("\t", " "))
+    assert len(scant.read(tmp_path, ignore=["spaces-for-tabs"])["ch1"].scenes) == 1
+
+
+@pytest.mark.parametrize("copy", ["\ufeff" + TEXT, TEXT.replace("\n", "\r\n")])
+def test_a_copy_saved_on_windows_is_reported(copy, tmp_path):
+    write_pair(tmp_path / "a")
+    write_pair(tmp_path / "b", text=copy)
+    assert faults(tmp_path) == [(1, "texts-differ")]

@@ -107,7 +107,7 @@ def pair_up(
         for source in sources
     ]
     if len(corpora) == 1:
-        sides = {name: corpora[0].by(name) for name in chosen or corpora[0].annotators}
+        sides = {name: corpora[0].by(name) for name in chosen or _independent(corpora[0])}
     else:
         sides = _sides_of_sources(corpora, chosen)
     if len(sides) < 2:
@@ -116,6 +116,11 @@ def pair_up(
             "give a folder with a sub-folder for each annotator, or two sources"
         )
     return pair_sides(sides)
+
+
+def _independent(project: Corpus) -> list[str]:
+    """A consensus agrees with the others by construction, so it takes part only when it is named."""
+    return [name for name in project.annotators if name not in project.derived]
 
 
 def pair_sides(sides: Mapping[str, Corpus]) -> Pairing:

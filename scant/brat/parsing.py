@@ -47,6 +47,8 @@ def _relation(found: re.Match[str]) -> Relation | Malformed:
     arguments = _arguments(found[3])
     if arguments[0][0] == arguments[1][0]:
         return Malformed(found[1], f"both arguments are called {arguments[0][0]}")
+    if found[4] and (glued := _LOOKS_LIKE_A_RECORD.match(found[4])):
+        return Malformed(found[1], f"{glued[1]} follows on the same line; put a line break before it")
     return Relation(found[1], found[2], arguments)
 
 

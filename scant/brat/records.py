@@ -34,8 +34,10 @@ class Relation(NamedTuple):
     @property
     def ends(self) -> tuple[str, str]:
         """Source and target. The roles give the direction, in whichever order they are written."""
-        (role, first), (_, second) = self.arguments
-        return (second, first) if role.lower() in _TARGET_ROLES else (first, second)
+        (role, first), (other, second) = self.arguments
+        numbered = role[:-1] == other[:-1]  # Arg1 and Arg2, or the like
+        backwards = role > other if numbered else role.lower() in _TARGET_ROLES
+        return (second, first) if backwards else (first, second)
 
 
 class Equivalence(NamedTuple):

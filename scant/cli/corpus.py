@@ -109,6 +109,7 @@ def verify(corpora: tuple[str, ...], form: str, out: str | None) -> None:
     "--splits", metavar="TSV", help="Columns work and split. Default: deal works out with the seed."
 )
 @seed_option
+@click.option("--keep-unmarked", is_flag=True, help="Take an empty annotation as finished, with no scene.")
 @click.option(
     "--texts/--no-texts", default=True, help="Without texts, only offsets and checksums are written."
 )

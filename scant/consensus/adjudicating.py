@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from scant import parallel
 from scant.agreement.pairing import Panel, Side, pair_up
 from scant.brat.configuration import brat_configuration
-from scant.consensus.draft import Decision, Draft
+from scant.consensus.draft import Decision, Draft, Status
 from scant.consensus.links import settle_progressions, settle_same_scenes
 from scant.consensus.marks import settle_marks
 from scant.consensus.segments import Pieces, settle_segments
+from scant.corpus.projects import DECISIONS
 from scant.corpus.sources import Source, several
 from scant.errors import ScantError
 from scant.labels.sentences import SentenceGrid
@@ -23,8 +24,7 @@ from scant.package import signature
 from scant.schema import SDS
 from scant.tables import Cell, Table, counted, delimited, listed, render
 
-LOG = "decisions.tsv"
-_STATUSES = ("unanimous", "majority", "rejected", "open")
+_STATUSES = get_args(Status)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ class Adjudication:
         rows: list[list[Cell]] = [
             [name, *(counts[key] for key in _STATUSES)] for name, counts in self.documents.items()
         ]
-        notes = [f"{counted(self.open, 'open dispute')} to settle in brat; {LOG} has every decision."]
+        notes = [f"{counted(self.open, 'open dispute')} to settle in brat; {DECISIONS} has every decision."]
         if self.unpaired:
             notes.append(f"Left out, since only one annotator has them: {listed(self.unpaired)}")
         return [Table("Decisions", ["document", *_STATUSES], rows, [*notes, f"Signature: {self.signature}"])]
@@ -84,7 +84,7 @@ def adjudicate(
             yield f"{draft.document}.ann", draft.standoff().encode()
             documents[draft.document] = Counter(decision.status for decision in draft.decisions)
             log.append(delimited(sorted(draft.decisions, key=lambda decision: decision.offset), "\t"))
-        yield LOG, "".join(log).encode()
+        yield DECISIONS, "".join(log).encode()
         for name, content in brat_configuration().items():
             if not Path(out, name).exists():
                 yield name, content.encode()

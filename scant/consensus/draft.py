@@ -10,7 +10,7 @@ from scant.document import Annotation, Range, Relation, Span
 from scant.schema import SEGMENT_TYPES
 
 Choice = TypeVar("Choice", bound=Hashable)
-Status = Literal["unanimous", "majority", "rejected", "open"]
+Status = Literal["unanimous", "majority", "unopposed", "rejected", "open"]
 
 
 class Decision(NamedTuple):

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from scant.consensus.draft import Draft, status_of, tally, winner_status
 from scant.consensus.segments import Piece, Pieces
-from scant.document import Annotation, Link, Span, holders
+from scant.document import Annotation, Link, Relation, Span, holders
 from scant.schema import SAME_SCENE, SDS
+from scant.validation.guidelines import Subject, distant_links, sequence_cycles
 
 
 def settle_same_scenes(draft: Draft, agreed: Sequence[Span], sides: Mapping[str, Pieces]) -> None:
@@ -52,19 +53,26 @@ def settle_progressions(
                 draft.decide(
                     offset, "link", "rejected", "its ends are not two agreed scenes", {name: link.type}
                 )
-    for (source, target), votes in sorted(
-        ballots.items(), key=lambda item: (item[0][0].start, item[0][1].start)
-    ):
-        kind = next(iter(tally(votes)))
+    ends = sorted(ballots, key=lambda pair: (pair[0].start, pair[1].start))
+    links = [Relation(str(n), next(iter(tally(ballots[a, b]))), a.id, b.id) for n, (a, b) in enumerate(ends)]
+    faults = _faults(Annotation.of(agreed, [*draft.relations, *links]), draft.text, links)
+    for number, (source, target) in enumerate(ends):
+        votes, kind = ballots[source, target], links[number].type
+        outcome, status = f"{kind} from {source.id} to {target.id}", winner_status(votes)
+        shown = dict.fromkeys(sides, "no such link") | votes
+        if len(votes) < len(sides) and number in faults:
+            draft.decide(target.start, "link", "open", f"{outcome} left out: {faults[number]}", shown, target)
+            continue
+        if len(votes) < len(sides) and status == "unanimous":
+            status = "unopposed"
         draft.add_relation(kind, source, target)
-        draft.decide(
-            target.start,
-            "link",
-            winner_status(votes),
-            f"{kind} from {source.id} to {target.id}",
-            votes,
-            target,
-        )
+        draft.decide(target.start, "link", status, outcome, shown, target)
+
+
+def _faults(annotation: Annotation, text: str, links: Sequence[Relation]) -> dict[int | None, str]:
+    """Links that were each sound in one annotator's work may breach the guidelines together."""
+    subject = Subject(annotation, text, {link.id: number for number, link in enumerate(links)})
+    return {finding.line: finding.code for finding in (*sequence_cycles(subject), *distant_links(subject))}
 
 
 class _Places:

@@ -75,7 +75,8 @@ def validate(
 ) -> ValidationReport:
     """Check every document of one source or several. A source with nothing to check raises `ScantError`."""
     options = Options.of(schema, ignore, map)
-    corpora = [replace(resolve(one, options), options=options).by(annotator) for one in several(source)]
+    corpora = [replace(resolve(one, options), options=options) for one in several(source)]
+    corpora = [corpus.in_full() if annotator is None else corpus.by(annotator) for corpus in corpora]
     for corpus in corpora:
         if corpus.release and any(entry.text is None for entry in corpus.release.entries()):
             message = (

@@ -71,7 +71,7 @@ def diff(
     """
     ignore = [ignore] if isinstance(ignore, str) else list(ignore)
     before, after = (
-        read(source, annotator=annotator, schema=schema, ignore=ignore, map=map, jobs=jobs).by(annotator)
+        read(source, annotator=annotator, schema=schema, ignore=ignore, map=map, jobs=jobs).in_full()
         for source in (old, new)
     )
     changes = [Change(None, None, *found) for found in _changed(_facts(before), _facts(after))]

@@ -34,6 +34,10 @@ class Corpus:
     options: Options = field(default_factory=Options)
     release: Release | None = None
     annotator: str | None = None
+    by_default: bool = False
+    """Whether `annotator` is the release's choice, and not the caller's."""
+    derived: frozenset[str] = frozenset()
+    """The annotators' folders that hold a consensus of the others."""
     span_types: frozenset[str] | None = None
     """The types that the check came across, where there was one."""
     unmarked: tuple[str, ...] = ()
@@ -97,7 +101,11 @@ class Corpus:
         if annotator is not None and annotator not in self.annotators:
             known = ", ".join(self.annotators) or "no annotators' folders"
             raise UsageError(f"{self.name} has no annotator {annotator!r}; it has {known}")
-        return replace(self, annotator=annotator, span_types=None)
+        return replace(self, annotator=annotator, by_default=False, span_types=None)
+
+    def in_full(self) -> "Corpus":
+        """Everybody's documents, unless the caller picked an annotator."""
+        return self.by(None) if self.by_default else self
 
     def keep(self, wanted: Callable[[Entry], bool]) -> "Corpus":
         return replace(self, all_entries=tuple(filter(wanted, self.all_entries)), span_types=None)

@@ -61,7 +61,7 @@ class BratEntry(Entry):
 
     def document(self, options: Options) -> Document:
         content, text = self._contents()
-        annotation, standoff, _ = reread_standoff(content, text, options.vocabulary)
+        annotation, standoff, _ = reread_standoff(content, text, options)
         return Document(self.id, text, annotation, self.annotator, standoff)
 
     def _load(self, options: Options) -> Loaded:

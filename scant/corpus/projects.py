@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
@@ -11,11 +11,15 @@ from typing import TypeVar
 from scant.corpus.entries import BratEntry, Entry, FileEntry
 from scant.corpus.files import File, UnreadableError
 from scant.errors import ScantError
+from scant.validation.options import Options
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 
 PROJECT_FILE = "scant-project.json"
 """Written by `scant init`. Where it stands, the sub-folders are annotators."""
+
+DECISIONS = "decisions.tsv"
+"""Written by `scant adjudicate`. Where it stands, the folder is a consensus."""
 
 
 def with_suffix(files: Mapping[str, File], suffix: str) -> dict[str, File]:
@@ -39,7 +43,7 @@ def brat_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[
         BratEntry(id=stem, ann=ann, txt=texts.get(stem), size=ann.size + texts.get(stem, ann).size)
         for stem, ann in with_suffix(files, ".ann").items()
     ]
-    if by_annotator or PROJECT_FILE in files or _folders_share_a_text(texts):
+    if by_annotator or PROJECT_FILE in files or _folders_share_a_text(texts, File.read_text):
         return [_under_annotator(entry) for entry in entries]
     return entries
 
@@ -49,7 +53,13 @@ def file_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[
     found = with_suffix(files, ".json") or with_suffix(files, ".xml")
     found.pop(PROJECT_FILE.removesuffix(".json"), None)
     entries = [FileEntry(id=stem, file=file, size=file.size) for stem, file in found.items()]
-    return [_under_annotator(entry) for entry in entries] if by_annotator else entries
+    if by_annotator or _folders_share_a_text(found, _text_within):
+        return [_under_annotator(entry) for entry in entries]
+    return entries
+
+
+def _text_within(file: File) -> str:
+    return FileEntry(id="", file=file).document(Options()).text
 
 
 def _under_annotator(entry: AnyEntry) -> AnyEntry:
@@ -57,19 +67,21 @@ def _under_annotator(entry: AnyEntry) -> AnyEntry:
     return replace(entry, id=name, annotator=annotator) if name else entry
 
 
-def _folders_share_a_text(texts: Mapping[str, File]) -> bool:
-    candidates = defaultdict(list)
-    for stem, file in texts.items():
-        if "/" in stem and file.size:
-            candidates[stem.partition("/")[2], file.size].append(file)
-    return any(_any_equal(files) for files in candidates.values() if len(files) > 1)
+def _folders_share_a_text(files: Mapping[str, File], text_of: Callable[[File], str]) -> bool:
+    namesakes = defaultdict(list)
+    for stem, file in files.items():
+        if "/" in stem:
+            namesakes[stem.partition("/")[2]].append(file)
+    return any(_any_alike(group, text_of) for group in namesakes.values() if len(group) > 1)
 
 
-def _any_equal(files: Iterable[File]) -> bool:
+def _any_alike(files: Iterable[File], text_of: Callable[[File], str]) -> bool:
+    """A copy that was saved on Windows is still a copy, and the checks will say how it differs."""
     seen = set()
     for file in files:
         with suppress(UnreadableError):  # reported when its document is read
-            if (digest := hash(file.read())) in seen:
-                return True
-            seen.add(digest)
+            if text := text_of(file).replace("\r", "").strip("\ufeff \n"):
+                if hash(text) in seen:
+                    return True
+                seen.add(hash(text))
     return False

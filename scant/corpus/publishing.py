@@ -3,6 +3,7 @@
 import csv
 import random
 import re
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -29,7 +30,7 @@ from scant.corpus.manifest import (
 from scant.corpus.releases import Release, freeze, with_quotes
 from scant.corpus.sources import Source
 from scant.document import Document
-from scant.errors import ScantError, UsageError
+from scant.errors import ScantError, ScantWarning, UsageError
 from scant.labels.sentences import segmentation_of
 from scant.output import StrPath, new_folder, write_new
 from scant.tables import listed
@@ -53,6 +54,7 @@ def release(
     default_annotator: str | None = None,
     splits: Mapping[str, str] | StrPath | None = None,
     seed: int = 0,
+    keep_unmarked: bool = False,
     texts: bool = True,
     originals: StrPath | None = None,
     schema: str = "sceneml",
@@ -65,6 +67,7 @@ def release(
 
     `splits` maps each work to a split, or is a TSV file with those two columns; by default works are dealt
     out with `seed`. Without `texts`, a TSV file of `originals` says where `fetch` can get them.
+    A document with nothing marked counts as unfinished, unless `keep_unmarked` says that it has no scene.
     """
     if not re.fullmatch(NAME, name) or not re.fullmatch(VERSION, version):
         raise UsageError(
@@ -72,7 +75,9 @@ def release(
         )
     corpus = read(project, schema=schema, ignore=ignore, map=map, skip_invalid=skip_invalid, jobs=jobs)
     default_annotator = default_annotator or corpus.annotator
-    corpus = corpus.by(None)
+    corpus = corpus.in_full()
+    if corpus.unmarked and not keep_unmarked:
+        corpus = _without_unmarked(corpus)
     by_id = _entries_by_id(corpus)
     coverage = Counter(annotator for entries in by_id.values() for annotator in entries)
     default_annotator = default_annotator or max(sorted(coverage), key=coverage.__getitem__)
@@ -111,6 +116,18 @@ def work_of(document_id: str) -> str:
     return folder if slash else re.sub(r"(?i)[-_. ]+(?:ch|chap|chapter)[-_. ]?\d+.*$", "", document_id)
 
 
+def _without_unmarked(corpus: Corpus) -> Corpus:
+    unmarked = set(corpus.unmarked)
+    kept = corpus.keep(lambda entry: entry.name not in unmarked)
+    way_out = "pass --keep-unmarked if they are finished and hold no scene"
+    if not kept:
+        raise ScantError(f"nothing is marked in any document of {corpus.name}; {way_out}")
+    warnings.warn(
+        f"left out, as nothing is marked: {listed(corpus.unmarked)}; {way_out}", ScantWarning, stacklevel=3
+    )
+    return kept
+
+
 def _entries_by_id(corpus: Corpus) -> dict[str, dict[str, Entry]]:
     by_id: dict[str, dict[str, Entry]] = defaultdict(dict)
     for entry in sorted(corpus.entries, key=lambda entry: (entry.id, entry.annotator or "")):
@@ -124,6 +141,11 @@ def _freeze(documents: Mapping[str, Document], split: str, texts: bool) -> tuple
     if any(other.text != text for other in others):
         raise ScantError(
             f"the annotators' copies of {first.id} differ, and a release holds one text for each id"
+        )
+    if any(document.annotation.stated for document in documents.values()):
+        raise ScantError(
+            f"{first.id}: brat cannot keep the shared task's exact offsets and sentences, nor can a release; "
+            "to accept that, run `scant export --format brat` and release the result"
         )
     sentences = split_sentences(text)
     labels = {annotator: segmentation_of(document, sentences) for annotator, document in documents.items()}

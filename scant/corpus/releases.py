@@ -22,10 +22,11 @@ from scant.corpus.manifest import (
     sha256,
 )
 from scant.document import Document, Frozen, Segment, Segmentation
-from scant.errors import ScantError
+from scant.errors import MissingTextError, ScantError
+from scant.labels.sentences import project
 from scant.package import bundled
 from scant.validation.options import Options
-from scant.validation.reading import read_standoff, to_annotation
+from scant.validation.reading import read_standoff, to_annotation, with_names
 
 OFFICIAL = "scant"
 """The name of Alrashid and Gaizauskas' corpus, which is a release only once it has been fetched."""
@@ -182,8 +183,15 @@ class ReleaseEntry(Entry):
         lines = brat.parse(self.standoff.read_text())
         if text is not None and not self.header.has_texts:
             lines = with_quotes(lines, text)
+        published, lines = lines, with_names(lines, options.vocabulary)
         annotation, _ = to_annotation(lines, options.vocabulary, listing.characters)
         segmentation = thaw(self.sentences.read_text(), str(self.annotator))
+        if lines != published:
+            if text is None:
+                raise MissingTextError(
+                    f"--map needs the texts; run `scant corpus fetch {self.standoff.release}`"
+                )
+            segmentation = project(annotation, text, segmentation.sentences)
         frozen = Frozen(
             segmentation, listing.words, listing.tokens, listing.text_sha256, self.header.splitter
         )

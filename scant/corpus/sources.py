@@ -1,6 +1,7 @@
 """Turn whatever a user names as a SOURCE into a corpus. Nothing is checked here."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +12,7 @@ from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
 from scant.corpus.files import File, list_files
 from scant.corpus.manifest import MANIFEST, NAME, is_manifest
-from scant.corpus.projects import brat_entries, file_entries
+from scant.corpus.projects import DECISIONS, brat_entries, file_entries, with_suffix
 from scant.corpus.releases import OFFICIAL, Release, installed
 from scant.document import Document
 from scant.errors import ScantError, UsageError
@@ -73,18 +74,30 @@ def _at_path(path: Path, by_annotator: bool) -> Corpus:
         files = _with_partner(path)
     if is_manifest(files.get(MANIFEST)):
         return _released(Release.of(files, str(path)))
+    files = _outside_releases(files)
     entries: Sequence[Entry] = brat_entries(files, by_annotator) or file_entries(files, by_annotator)
     if not entries:
         hint = "a brat folder holds .ann files beside their .txt"
         if str(path) in (OFFICIAL, *installed()):
             hint = f"for the corpus of that name, write {path}@VERSION"
         raise ScantError(f"{path}: found no annotations; {hint}")
-    return Corpus(str(path), tuple(entries))
+    derived = frozenset(posixpath.dirname(name) for name in files if posixpath.basename(name) == DECISIONS)
+    return Corpus(str(path), tuple(entries), derived=derived)
+
+
+def _outside_releases(files: Mapping[str, File]) -> Mapping[str, File]:
+    """A release that was written into its own project is no part of that project."""
+    manifests = [name for name in files if name.endswith(f"/{MANIFEST}") and is_manifest(files[name])]
+    folders = tuple(name.removesuffix(MANIFEST) for name in manifests)
+    outside = {name: file for name, file in files.items() if not name.startswith(folders)}
+    return outside if with_suffix(outside, ".ann") else files
 
 
 def _released(release: Release) -> Corpus:
     default = release.manifest.default_annotator
-    return Corpus(release.called, tuple(release.entries()), release=release, annotator=default)
+    return Corpus(
+        release.called, tuple(release.entries()), release=release, annotator=default, by_default=True
+    )
 
 
 def _unwrapped(files: Mapping[str, File]) -> Mapping[str, File]:

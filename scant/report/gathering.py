@@ -24,7 +24,7 @@ def narrow(corpora: Sequence[Corpus], chosen: Sequence[str]) -> list[Corpus]:
     for corpus in corpora:
         if set(chosen).intersection(corpus.annotators):
             corpus = corpus.by(None).keep(lambda entry: entry.annotator in chosen)
-        narrowed.append(corpus.by(None) if len(corpora) == 1 else corpus)
+        narrowed.append(corpus.in_full() if len(corpora) == 1 else corpus)
     return narrowed
 
 

@@ -9,6 +9,7 @@ from scant.document import Range
 # A byte order mark counts as an offset in brat, but it is no part of any sentence.
 _BLANK = "\ufeff \t\r\n"
 _CLOSES_A_PARAGRAPH = frozenset(".!?…:\"'”’“»«)]_*—")
+_TITLES = ("Mr.", "Mrs.", "Dr.", "St.")
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 _INDENTED_LINE = re.compile(r"\n(?:\t|  )\s*(?![\sa-z])")
@@ -48,9 +49,11 @@ def _between(breaks: Iterable[re.Match[str]], text: str) -> Iterator[Range]:
 
 def _paragraph_break(text: str) -> re.Pattern[str]:
     """Choose by layout: wrapped lines mostly stop in mid-sentence, and whole paragraphs mostly do not."""
-    lines = [line.rstrip() for line in text.split("\n")]
-    endings = [line[-1] for line, following in pairwise(lines) if line and following]
-    if 2 * sum(ending in _CLOSES_A_PARAGRAPH for ending in endings) >= len(endings):
+    lines = [line.rstrip() for line in text.rstrip().split("\n")]
+    endings = [line for line, following in pairwise(lines) if line and following]
+    closed = sum(line[-1] in _CLOSES_A_PARAGRAPH and not line.endswith(_TITLES) for line in endings)
+    blocks = len(lines) - lines.count("") - len(endings)
+    if 2 * closed >= len(endings) > 2 * (blocks - 1):
         return _ANY_LINE
     indented = sum(line.startswith(("\t", "  ")) for line in lines)
     if lines.count("") < indented < len(endings) / 2:

@@ -13,7 +13,7 @@ from scant.validation.mending import mend, tidy
 from scant.validation.offsets import BROKEN_BY_BRAT, offset_faults
 from scant.validation.options import Options, closest
 from scant.validation.problems import CODES, Finding, Problem
-from scant.validation.syntax import broken_ids, stray_characters, unparsed_lines
+from scant.validation.syntax import broken_ids, stray_characters, tabbed, unparsed_lines
 
 
 class Reading(NamedTuple):
@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 
 def read_standoff(content: str, text: str, options: Options, path: str) -> Reading:
     as_written = brat.parse(content)
-    lines, misplaced = _understand(as_written, text, options.vocabulary)
+    lines, misplaced = _understand(as_written, text, options)
     findings = [*unparsed_lines(lines), *broken_ids(lines), *misplaced]
     annotation, line_of = to_annotation(lines, options.vocabulary, len(text))
     if options.sceneml:
@@ -43,10 +43,10 @@ def read_standoff(content: str, text: str, options: Options, path: str) -> Readi
     return Reading(annotation, content if lines is as_written else brat.format_lines(lines), problems)
 
 
-def reread_standoff(content: str, text: str, vocabulary: Vocabulary) -> Reading:
+def reread_standoff(content: str, text: str, options: Options) -> Reading:
     """Read a file that has been checked already, without looking for its problems again."""
-    lines, _ = _understand(brat.parse(content), text, vocabulary)
-    return Reading(to_annotation(lines, vocabulary, len(text))[0], brat.format_lines(lines), [])
+    lines, _ = _understand(brat.parse(content), text, options)
+    return Reading(to_annotation(lines, options.vocabulary, len(text))[0], brat.format_lines(lines), [])
 
 
 def check_annotation(annotation: Annotation, text: str, options: Options, path: str) -> list[Problem]:
@@ -92,13 +92,13 @@ def to_annotation(
     return Annotation.of(spans, relations), line_of
 
 
-def _understand(lines: list[Line], text: str, vocabulary: Vocabulary) -> tuple[list[Line], list[Finding]]:
+def _understand(lines: list[Line], text: str, options: Options) -> tuple[list[Line], list[Finding]]:
+    if "spaces-for-tabs" in options.ignore:
+        lines = [tabbed(line) for line in lines]
     misplaced = list(offset_faults(lines, text))
     if any(finding.code in BROKEN_BY_BRAT for finding in misplaced):
-        lines, misplaced = _recover(lines, misplaced, text, vocabulary)
-    if vocabulary.renamed:
-        lines = [_renamed(line, vocabulary) for line in lines]
-    return lines, misplaced
+        lines, misplaced = _recover(lines, misplaced, text, options.vocabulary)
+    return with_names(lines, options.vocabulary), misplaced
 
 
 def _recover(
@@ -116,6 +116,11 @@ def _recover(
         return fault._replace(recovered=fault.line in corrections)
 
     return lines, [judged(fault) for fault in faults]
+
+
+def with_names(lines: list[Line], vocabulary: Vocabulary) -> list[Line]:
+    """Rename the types that the user has mapped."""
+    return [_renamed(line, vocabulary) for line in lines] if vocabulary.renamed else lines
 
 
 def _renamed(line: Line, vocabulary: Vocabulary) -> Line:

@@ -1,11 +1,11 @@
 """Repair one `.ann` as far as there is one reading of it."""
 
 from scant import brat
-from scant.brat.records import Line, Malformed, TextBound
+from scant.brat.records import Line, TextBound
 from scant.schema import Vocabulary
 from scant.validation.mending import mend, tidy
 from scant.validation.offsets import BROKEN_BY_BRAT, drift_of, span_fault
-from scant.validation.syntax import with_tabs
+from scant.validation.syntax import tabbed
 
 
 def repair(content: str, text: str, vocabulary: Vocabulary) -> str:
@@ -14,14 +14,9 @@ def repair(content: str, text: str, vocabulary: Vocabulary) -> str:
     while content not in seen:  # one repair may uncover another, as when a broken span has also lost its tabs
         seen.add(content)
         lines = brat.parse(content)
-        tabbed = [_tabbed(line) for line in lines]
-        content = brat.format_lines(tabbed if tabbed != lines else _placed(lines, text, vocabulary))
+        retabbed = [tabbed(line) for line in lines]
+        content = brat.format_lines(retabbed if retabbed != lines else _placed(lines, text, vocabulary))
     return content
-
-
-def _tabbed(line: Line) -> Line:
-    record = type(line.record) is Malformed and with_tabs(line)
-    return brat.rewrite(line, record) if record else line
 
 
 def _placed(lines: list[Line], text: str, vocabulary: Vocabulary) -> list[Line]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from scant.brat.parsing import BOM, parse_record
 from scant.brat.records import Line, Malformed, Note, Record, TextBound, references
-from scant.brat.writing import LINE_BREAKS
+from scant.brat.writing import LINE_BREAKS, rewrite
 from scant.validation.problems import Finding
 
 _SEPARATOR = re.compile(f"[{LINE_BREAKS[1:]}](?!\n|\\Z)|[{LINE_BREAKS[2:]}]")
@@ -28,6 +28,11 @@ def with_tabs(line: Line) -> Record | None:
         return None
     # Prose may start like a record: "A1 was the road that he took."
     return record if all(map(_ID.fullmatch, references(record))) else None
+
+
+def tabbed(line: Line) -> Line:
+    record = type(line.record) is Malformed and with_tabs(line)
+    return rewrite(line, record) if record else line
 
 
 def unparsed_lines(lines: Sequence[Line]) -> Iterator[Finding]:
