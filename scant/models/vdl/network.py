@@ -52,7 +52,8 @@ class Vocabulary:
     def stream(self, tokens: Tokens) -> Stream:
         """The separator follows each sentence."""
         for word in set(tokens.words).difference(self._known):
-            pieces = self.tokenizer.encode(word.translate(_PLAIN_MARKS), add_special_tokens=False).ids
+            spaced = " " + word.translate(_PLAIN_MARKS)  # RoBERTa's pieces hold the space before a word
+            pieces = self.tokenizer.encode(spaced, add_special_tokens=False).ids
             self._known[word] = pieces or [self.separator]  # a control character has no piece
         cut = [self._known[word] for word in tokens.words]
         edges = np.cumsum([0, *map(len, cut)])

@@ -1,8 +1,8 @@
 """Fine-tune pretrained encoders on the labels, and distil what they then know into the small network."""
 
 import math
-import sys
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,9 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
-from transformers import AutoModel, AutoTokenizer
 
-from scant.errors import ScantError
+from scant.models.scenes.network import _pretrained
 from scant.models.vdl.network import OUTPUTS, Floats, Integers, Network, Tokens, Vocabulary, read_in_windows
 from scant.models.vdl.student import Student
 
@@ -40,9 +39,9 @@ class Lesson(NamedTuple):
 
 
 class Teacher(nn.Module):
-    def __init__(self, encoder: str, opening: int) -> None:
+    def __init__(self, encoder: Any, opening: int) -> None:
         super().__init__()
-        self.encoder = AutoModel.from_pretrained(encoder, dtype=torch.float32)
+        self.encoder = deepcopy(encoder)
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(self.encoder.config.hidden_size, OUTPUTS))
         self.opening = opening
 
@@ -65,14 +64,7 @@ def distil(
 ) -> Network:
     """The student learns the labels where there are any, and the teachers' mean opinion elsewhere."""
     torch.manual_seed(seed)
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(settings.encoder, add_prefix_space=True)
-        pretrained = AutoModel.from_pretrained(settings.encoder, dtype=torch.float32).get_input_embeddings()
-    except (OSError, ValueError) as error:
-        raise ScantError(
-            f"cannot load the encoder {settings.encoder} ({str(error).splitlines()[0]}); "
-            "set `encoder` to a BERT-like model on Hugging Face, or to its folder"
-        ) from None
+    tokenizer, encoder = _pretrained(settings.encoder)
     tokenizer.backend_tokenizer.no_padding()
     vocabulary = Vocabulary(tokenizer.backend_tokenizer, tokenizer.sep_token_id)
     lesson = Lesson.joined([Lesson.of(vocabulary, *pair) for pair in labelled])
@@ -80,11 +72,12 @@ def distil(
         pieces = np.concatenate([vocabulary.stream(tokens).pieces for tokens in unlabelled])
         opinion = np.zeros((len(pieces), OUTPUTS), np.float32)
         for number in range(1, settings.teachers + 1):
-            teacher = Teacher(settings.encoder, tokenizer.cls_token_id)
+            teacher = Teacher(encoder, tokenizer.cls_token_id)
             learn(teacher, lesson, settings.teacher_epochs, settings.teacher_rate, f"teacher {number}")
             opinion += read_in_windows(teacher.chances, pieces, _WIDTH, margin=24, batch=256)
-        lesson = Lesson.joined([lesson, Lesson(pieces, opinion / settings.teachers)])
-    student = Student(pretrained.weight.detach(), settings.hidden)
+        opinion /= settings.teachers
+        lesson = Lesson.joined([lesson, Lesson(pieces, opinion)])
+    student = Student(encoder.get_input_embeddings().weight.detach(), settings.hidden)
     learn(student, lesson, settings.epochs, settings.rate, "student")
     return Network(student.as_onnx(), vocabulary)
 
@@ -100,7 +93,7 @@ def learn(network: nn.Module, lesson: Lesson, epochs: int, rate: float, name: st
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (0.1 * steps + 1), 1 - step / steps)
     )
-    for _ in trange(steps, desc=name, disable=not sys.stderr.isatty()):
+    for _ in trange(steps, desc=name, disable=None):
         places = torch.randint(len(pieces) - len(window) + 1, (batch, 1), device=_DEVICE) + window
         optimizer.zero_grad()
         _loss(network(pieces[places]), targets[places]).backward()
