@@ -77,7 +77,7 @@ def _between_models(rows: Sequence[Row], scope: str) -> Table:
         for one, other in pairs
     ]
     head = ["model", "against", "Balanced Acc", "F1 class 1"]
-    return Table(f"Mann-Whitney p-values, as in Table 6.3: {scope}", head, body, _test_notes(rows), digits=4)
+    return Table(f"Mann-Whitney p-values, as in Table 6.3: {scope}", head, body, _test_notes(rows), digits=5)
 
 
 def _against_majority(rows: Sequence[Row], scope: str) -> Table:
@@ -86,7 +86,7 @@ def _against_majority(rows: Sequence[Row], scope: str) -> Table:
         [row.model, _p_value(row, floor, "balanced_accuracy")] for row in rows if row is not floor
     ]
     title = f"Mann-Whitney p-values against the majority class, as in Table 6.4: {scope}"
-    return Table(title, ["model", "Balanced Acc"], body, _test_notes(rows), digits=4)
+    return Table(title, ["model", "Balanced Acc"], body, _test_notes(rows), digits=5)
 
 
 def _samples(row: Row) -> Sequence[Scores]:

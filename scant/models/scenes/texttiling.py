@@ -32,7 +32,7 @@ class TextTiling(SceneModel[SceneSettings, Depths]):
         from sklearn.feature_extraction.text import HashingVectorizer
         from sklearn.preprocessing import normalize
 
-        counter = HashingVectorizer(stop_words="english", alternate_sign=False, norm=None)
+        counter = HashingVectorizer(n_features=2**16, stop_words="english", alternate_sign=False, norm=None)
         counts = counter.transform(text[start:end] for start, end in sentences)
         size, depths = len(sentences), {}
         for block in BLOCKS:
