@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 from scant.corpus.checking import read
 from scant.corpus.dataset import Corpus
+from scant.corpus.entries import BratEntry
+from scant.corpus.releases import ReleaseEntry
 from scant.corpus.sources import Source
 from scant.document import Document, Range
 from scant.errors import UsageError
@@ -208,7 +210,9 @@ def _write_jsonl(corpus: Corpus, request: _Request) -> Export:
 
 def _converted(convert: _Converter, document: Document) -> tuple[bytes, Counter[str]]:
     content, lost = convert(document)
-    return content.encode(), lost + _brat_extras(document)
+    return content.encode(), lost + _brat_extras(document) + (
+        Counter() if convert is stss.write else _stss_extras(document)
+    )
 
 
 def _brat_extras(document: Document) -> Counter[str]:
@@ -217,11 +221,17 @@ def _brat_extras(document: Document) -> Counter[str]:
     return Counter({"notes, attributes, events and normalizations dropped": len(found)})
 
 
+def _stss_extras(document: Document) -> Counter[str]:
+    what = "documents whose exact segments and sentences, on which the shared task's F1 depends, are not kept"
+    return Counter({what: int(bool(document.annotation.stated))})
+
+
 def _write_brat(corpus: Corpus, request: _Request) -> Export:
     if request.out in (None, "-"):
         raise UsageError("brat is two files for each document; name a folder with -o")
     write_folder(str(request.out), corpus.brat_files(), request.force)
-    return Export(len(corpus))
+    converted = corpus.keep(lambda entry: not isinstance(entry, BratEntry | ReleaseEntry))
+    return Export(len(corpus), _notes(sum(map(_stss_extras, converted), Counter())))
 
 
 def _write_files(convert: _Converter, suffix: str, corpus: Corpus, request: _Request) -> Export:

@@ -255,3 +255,27 @@ def test_a_kill_midway_leaves_each_file_whole(step, tmp_path):
     assert scant.fix(tmp_path, write=True).documents == 2
     assert [path.read_text() for path in files] == [REPAIRED + "\n"] * 2
     assert [path.read_text() for path in tmp_path.glob("*.bak")] == [MOVED + "\n"] * 2
+
+
+REFRAIN = "The next morning they set out again."
+JOURNEY = f"Orla lit the stove in the kitchen.\n{REFRAIN}\nBen slept all night by the river.\n{REFRAIN}\n"
+
+
+def test_an_edited_span_does_not_jump_onto_its_twin(tmp_path):
+    second = JOURNEY.rindex(REFRAIN)
+    lines = [
+        span("T1", "ST", REFRAIN, text=JOURNEY),
+        span("T2", "SDS", "Ben...river.", text=JOURNEY),
+        f"T3\tST {second} {second + len(REFRAIN)}\t{REFRAIN}",
+    ]
+    report = scant.fix(
+        write_pair(tmp_path, *lines, text=JOURNEY[:second] + REFRAIN.replace("morning", "evening"))
+    )
+    assert (report.repairs, [problem.line for problem in report.problems]) == ([], [3])
+
+
+def test_an_edited_mention_does_not_jump_past_another_span(tmp_path):
+    text = JOURNEY + "He thought of the kitchen.\n"
+    lines = [span("T1", "Location", "the kitchen", text=text), span("T2", "Character", "Ben", text=text)]
+    report = scant.fix(write_pair(tmp_path, *lines, text=text.replace("kitchen", "scullery", 1)))
+    assert 1 in [problem.line for problem in report.problems]

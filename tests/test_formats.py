@@ -148,3 +148,17 @@ def test_datasets_loads_the_parquet_export(tmp_path, monkeypatch):
 def test_a_project_keeps_its_annotators_in_xml(tmp_path):
     scant.export(scant.read("sample:dev").by(None), tmp_path, format="sceneml")
     assert scant.read(tmp_path).annotators == ["first", "second"]
+
+
+def test_entities_and_transitions_marked_in_the_text_itself(tmp_path):
+    (tmp_path / "a.xml").write_text(
+        "<a><sds><character>Tom</character> came in.</sds> <sts>He left.</sts></a>"
+    )
+    assert [one.type for one in scant.read(tmp_path)["a"].spans] == ["SDS", "Character", "ST"]
+
+
+@pytest.mark.parametrize("form", ["brat", "sceneml"])
+def test_converting_the_shared_tasks_json_says_that_its_offsets_go(form, tmp_path):
+    scant.export("sample:dev", tmp_path / "json", format="stss")
+    [note] = scant.export(tmp_path / "json", tmp_path / "out", format=form).notes
+    assert note.endswith("are not kept: 2")

@@ -11,7 +11,7 @@ from scant.corpus.checking import read, text_difference, text_digest
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
 from scant.corpus.sources import Source
-from scant.document import Document, Segmentation
+from scant.document import Document, Range, Segmentation
 from scant.errors import ScantError
 from scant.labels.sentences import segmentation_of, sentences_of
 from scant.tables import listed
@@ -71,8 +71,13 @@ class Panel:
 
 
 def leading(documents: Iterable[Document]) -> Document:
-    """The document whose sentences serve for all: the first whose split is frozen, or else the first."""
-    return max(documents, key=lambda document: document.frozen is not None)
+    """The document whose sentences serve for all: the one with the finest frozen split, in any order."""
+
+    def fineness(document: Document) -> tuple[int, Sequence[Range]]:
+        sentences = document.frozen.segmentation.sentences if document.frozen else []
+        return len(sentences), sentences
+
+    return max(documents, key=fineness)
 
 
 class Pairing(NamedTuple):
@@ -94,6 +99,7 @@ def pair_up(
 ) -> Pairing:
     """Pair the annotators of one project, or several sources that each stand for an annotator."""
     chosen = [annotator] if isinstance(annotator, str) else list(annotator)
+    ignore = [ignore] if isinstance(ignore, str) else list(ignore)
     corpora = [
         read(
             source,

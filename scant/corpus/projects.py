@@ -22,17 +22,17 @@ DECISIONS = "decisions.tsv"
 """Written by `scant adjudicate`. Where it stands, the folder is a consensus."""
 
 
-def with_suffix(files: Mapping[str, File], suffix: str) -> dict[str, File]:
-    """The files that have a suffix, in whatever case, by their names without it."""
+def with_suffix(files: Mapping[str, File], *suffixes: str) -> dict[str, File]:
+    """The files that have one of the suffixes, in whatever case, by their names without it."""
     found: dict[str, File] = {}
     for name, file in files.items():
         stem, ending = posixpath.splitext(name)
-        if ending.lower() != suffix:
+        if ending.lower() not in suffixes:
             continue
         if re.search("[\udc80-\udcff]", stem):  # how Python keeps bytes that it could not decode
             raise ScantError(f"the name of {str(file)!a} is not UTF-8; rename the file")
         if found.setdefault(stem, file) is not file:
-            raise ScantError(f"{found[stem]} and {file} differ only in case; remove one of them")
+            raise ScantError(f"{found[stem]} and {file} would both be called {stem}; rename or remove one")
     return found
 
 
@@ -49,8 +49,8 @@ def brat_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[
 
 
 def file_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[FileEntry]:
-    """One entry for each `.json`, or else for each `.xml`."""
-    found = with_suffix(files, ".json") or with_suffix(files, ".xml")
+    """One entry for each `.json` and `.xml`."""
+    found = with_suffix(files, ".json", ".xml")
     found.pop(PROJECT_FILE.removesuffix(".json"), None)
     entries = [FileEntry(id=stem, file=file, size=file.size) for stem, file in found.items()]
     if by_annotator or _folders_share_a_text(found, _text_within):

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -36,6 +36,8 @@ def resolve(source: Source, options: Options, by_annotator: bool = False) -> Cor
 
 def several(sources: Source | Sequence[Source], *others: Source) -> list[Source]:
     """Sources given one by one or in a list. A list of documents is one source."""
+    if isinstance(sources, Iterator):
+        sources = list(sources)
     if isinstance(sources, list | tuple) and not any(isinstance(item, Document) for item in sources):
         if not sources:
             raise UsageError("name at least one source")

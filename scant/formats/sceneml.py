@@ -13,7 +13,7 @@ from scant.text.paragraphs import trim
 
 MAX_DEPTH = 100
 
-_SEGMENTS = {"sds": SDS, "st": ST}
+_SEGMENTS = {"sds": SDS, "st": ST, "sts": ST}
 _ENTITIES = {"character": CHARACTER, "time": TIME, "location": LOCATION}
 _SCENE_ATTRIBUTES = {"time": TIME, "loc": LOCATION}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -84,7 +84,7 @@ def read(content: bytes, name: str) -> Document:
         raise FormatError(
             f"it has a value that cannot be read: {error}", reader.parser.CurrentLineNumber
         ) from None
-    if not reader.segments and reader.root != "sceneml":
+    if not reader.marked and reader.root != "sceneml":
         raise FormatError("it is not SceneML: it has no <sds> and no <sceneml> root")
     text = "".join(reader.text)
     return Document(name, text, _assemble(reader, text))
@@ -106,7 +106,7 @@ class _Reader:
         self.text_ended = False
         self.scene: str | None = None
         self.mention: list[str] = []
-        self.segments: list[tuple[str, str | None, Range]] = []
+        self.marked: list[tuple[str, str | None, Range]] = []
         self.entities: dict[str, list[tuple[str, str, list[Range]]]] = defaultdict(list)
         self.links: list[tuple[str, str, str, int]] = []
 
@@ -119,7 +119,7 @@ class _Reader:
         if len(self.open) >= MAX_DEPTH:
             self.refuse(f"its elements nest deeper than the limit of {MAX_DEPTH}")
         if tag == "text":
-            if self.segments or self.text_ended:
+            if self.marked or self.text_ended:
                 self.refuse("all segments must lie inside one <text>")
             self.text, self.length = [], 0
         elif tag == "scene":
@@ -146,7 +146,9 @@ class _Reader:
         self.text_ended |= tag == "text"
         if tag in _SEGMENTS:
             scene = attributes.get("scene_id", attributes.get("scene"))
-            self.segments.append((_SEGMENTS[tag], scene, (start, self.length)))
+            self.marked.append((_SEGMENTS[tag], scene, (start, self.length)))
+        elif self.scene is None and tag in _ENTITIES and start < self.length:
+            self.marked.append((_ENTITIES[tag], None, (start, self.length)))
         elif self.scene is not None and tag in _ENTITIES:
             pairs = [pair.split() for pair in attributes.get("offsets", "").split(";") if pair]
             pieces = sorted((int(start), int(end)) for start, end in pairs)
@@ -173,7 +175,7 @@ def _assemble(reader: _Reader, text: str) -> Annotation:
     def add_relation(kind: str, source: Span, target: Span) -> None:
         relations.append(Relation(f"R{len(relations) + 1}", kind, source.id, target.id))
 
-    for kind, scene, extent in reader.segments:
+    for kind, scene, extent in reader.marked:
         span = add_span(kind, [trim(text, *extent)])
         if kind == SDS and scene is not None:
             members[scene].append(span)

@@ -76,6 +76,10 @@ def init(
     new, notes = _prepared(_outside(sources, desks), chapters, jobs)
     held = _held(desks) if len(names) > len(recorded) else {}
     documents = sorted({*new, *(name for desk in desks for name in desk.texts)})
+    if twice := set(documents).intersection(name.rpartition("/")[0] for name in documents):
+        raise ScantError(
+            f"{min(twice)} would be in {top} both whole and in chapters; use --chapters as before"
+        )
     if not documents:
         raise UsageError(f"{top} has no texts yet; name at least one file or folder")
 

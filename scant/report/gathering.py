@@ -30,7 +30,8 @@ def narrow(corpora: Sequence[Corpus], chosen: Sequence[str]) -> list[Corpus]:
 
 def gather(corpora: Sequence[Corpus]) -> list[Panel]:
     """A panel for each text, in the order of their ids, with `ch2` before `ch10`."""
-    panels, unpaired = pair_up(corpora)[1:3] if _share_a_text(corpora) else ([], {})
+    everybody = corpora[0].annotators if len(corpora) == 1 else ()  # a consensus too
+    panels, unpaired = pair_up(corpora, annotator=everybody)[1:3] if _share_a_text(corpora) else ([], {})
     paired = {id(entry) for panel in panels for entry, _ in panel.entries.values()}
     alone = [
         Panel(

@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import accumulate
 
 from scant.brat.records import TextBound
 from scant.schema import SEGMENT_TYPES, standard_name
@@ -22,6 +23,8 @@ def relocate(lost: Spans, sound: Spans, text: str) -> dict[int, TextBound]:
     haystack = Haystack(text)
     outer, inside = _nest(spans, lost)
     found = _by_quote([line for line in outer if line in lost], lost, sound, haystack)
+    for line in _overtaking(spans, found, sound):
+        found.pop(line, None)
     neighbours = _Neighbours(spans, found, text)
     found |= neighbours.place([line for line in outer if line not in found], lost)
     for line, members in inside.items():
@@ -71,6 +74,22 @@ def _by_quote(lines: Iterable[int], lost: Spans, sound: Spans, haystack: Haystac
         if len(places) == 1:
             found[line] = places[0]
     return found
+
+
+def _overtaking(spans: Spans, found: Spans, sound: Spans) -> set[int]:
+    """An edit keeps spans in order, so a quote that turns up beyond another span is another occurrence.
+
+    A short span may match by chance, so it counts against short ones only.
+    """
+    moves = sorted((extent(spans[line])[0], extent(new)[0], line) for line, new in {**sound, **found}.items())
+    long = {line for _, _, line in moves if is_long(spans[line])}
+    return _out_of_order([move for move in moves if move[2] in long]) | (_out_of_order(moves) - long)
+
+
+def _out_of_order(moves: Sequence[tuple[int, int, int]]) -> set[int]:
+    starts = [new for _, new, _ in moves]
+    latest, earliest = accumulate(starts, max), reversed(list(accumulate(reversed(starts), min)))
+    return {line for (_, _, line), a, b in zip(moves, latest, earliest, strict=True) if a != b}
 
 
 class _Neighbours:
