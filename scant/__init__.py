@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from scant.exporting import export as export
     from scant.models.registry import load_model as load_model
     from scant.models.registry import train as train
+    from scant.models.scenes.segmenting import segment as segment
     from scant.models.vdl.finding import find_vdl as find_vdl
     from scant.projects.creating import init as init
     from scant.projects.fixing import fix as fix
@@ -63,6 +64,7 @@ _HOMES = {
     "load_model": "models.registry",
     "read": "corpus.checking",
     "release": "corpus.publishing",
+    "segment": "models.scenes.segmenting",
     "stats": "counting",
     "train": "models.registry",
     "validate": "corpus.checking",

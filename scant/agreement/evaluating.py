@@ -9,6 +9,7 @@ from scant import parallel
 from scant.agreement.evaluation import DocumentEvaluation, Evaluation
 from scant.agreement.pairing import Panel, pair_sides
 from scant.agreement.reasons import EMPTY_TEXT, NO_TEXT, TOO_SHORT
+from scant.brat.origin import origins
 from scant.corpus.checking import read
 from scant.corpus.sources import Source
 from scant.document import Document, Segmentation
@@ -135,13 +136,18 @@ def _score(window: Window, panel: Panel) -> _Scored:
     return _Scored(
         DocumentEvaluation(panel.id, scores, floor, _reason(scores, gold, labels)),
         splitter_of(gold),
-        predicted is not None and predicted.metadata.get("seen_in_training") == "yes",
+        predicted is not None and _seen_in_training(predicted),
         [
             f"{side}/{panel.id}"
             for side, one in documents.items()
             if not one.annotation.select(*SEGMENT_TYPES)
         ],
     )
+
+
+def _seen_in_training(predicted: Document) -> bool:
+    noted = any(origin.seen_in_training for origin in origins(predicted.standoff))
+    return noted or predicted.metadata.get("seen_in_training") == "yes"
 
 
 def _stated(document: Document) -> Sequence[TypedSegment] | None:

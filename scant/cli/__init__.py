@@ -15,7 +15,7 @@ from scant.package import VERSION
 
 COMMANDS = (
     *("init", "validate", "fix", "stats", "export", "agree", "adjudicate", "evaluate", "report", "corpus"),
-    *("vdl", "models", "train", "experiment"),
+    *("segment", "vdl", "models", "train", "experiment"),
 )
 
 

@@ -48,6 +48,8 @@ class Model(ABC, Generic[Settings, Features]):
         self.provenance: Provenance | None = None
         self.tuned: dict[str, Any] = {}
         """Whatever `fit` chose on dev, for the record."""
+        self.also_read: list[str] = []
+        """The checksums of any unlabelled texts that `fit` learnt from."""
 
     def __repr__(self) -> str:
         trained = f"trained on {self.provenance.corpus}" if self.provenance else "untrained"

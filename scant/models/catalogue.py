@@ -28,6 +28,9 @@ MODELS = {
     "bert-pair": Listed("scenes.bert:Bert", "The thesis' cased BERT, on a sentence and its context.", _PAIR),
     "bert-pair-uncased": Listed("scenes.bert:Bert", "The same with uncased BERT.", {**_UNCASED, **_PAIR}),
     "ltuhh": Listed("scenes.ltuhh:Ltuhh", "Hatzel and Biemann's BERT over each gap, with character counts."),
+    "segmenter": Listed(
+        "scenes.segmenter:Segmenter", "The shipped scene segmenter: small, quick and offline."
+    ),
     "vdl": Listed("vdl.tagger:Tagger", "The shipped VDL tagger: spans, with no outside resources."),
     "vdl-majority": Listed("vdl.majority:Majority", "The commonest VDL label, everywhere."),
     "vdl-sentence": Listed("vdl.sentence:SentenceClassifier", "The thesis' classifiers of whole sentences."),

@@ -86,7 +86,7 @@ def train(
     ):
         raise ScantError(f"{listed(both)} would be in both training and dev; give --dev other texts")
     learner.fit(examples, list(map(learner.described, checks)))
-    learner.provenance = provenance_of(corpus, examples, selection.summary(corpus))
+    learner.provenance = provenance_of(corpus, examples, selection.summary(corpus), learner.also_read)
     if out is not None:
         learner.save(out)
     return learner
@@ -97,8 +97,11 @@ def labelled_examples(model: AnyModel, corpus: Corpus) -> list[Example[Any]]:
     return list(map(model.described, Selection(model.task).labelled(corpus)))
 
 
-def provenance_of(corpus: Corpus, examples: Sequence[Example[Any]], labels: str = "all") -> Provenance:
+def provenance_of(
+    corpus: Corpus, examples: Sequence[Example[Any]], labels: str = "all", also_read: Sequence[str] = ()
+) -> Provenance:
     texts = [text_digest(example.document) for example in examples]
+    texts += sorted(set(also_read).difference(texts))
     splitter = splitter_of(examples[0].document)
     return Provenance(
         Path(corpus.name).name, corpus_digest(corpus, examples), splitter, texts, VERSION, labels

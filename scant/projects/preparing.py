@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from scant.brat.parsing import BOM
 from scant.corpus.texts import PlainText
 from scant.errors import ScantError
 from scant.tables import counted
 from scant.text.chapters import split_chapters
 from scant.text.gutenberg import body_range
+from scant.text.normalising import normalise
 from scant.validation.problems import excerpt
 
 
@@ -46,10 +46,3 @@ def prepare(source: PlainText, chapters: bool) -> Prepared:
         for number, chapter in enumerate(contents.chapters, 1)
     }
     return Prepared(texts, [*notes, f"split into {counted(len(texts), 'chapter')}"], contents.doubts)
-
-
-def normalise(text: str) -> str:
-    """Only LF ends a line, and none ends in white space: brat corrupts a span over anything else."""
-    lines = text.replace(BOM, "").replace("\r\r\n", "\n").splitlines()
-    body = "\n".join([line.rstrip() for line in lines]).strip("\n")
-    return body and body + "\n"

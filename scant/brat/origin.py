@@ -1,0 +1,29 @@
+"""Notes that say which model predicted a span. brat keeps them while people correct the annotation."""
+
+import re
+from typing import NamedTuple
+
+from scant.brat.records import Note
+
+_SEEN = ", on a text that it was trained on"
+_ORIGIN = re.compile(
+    rf"^#[^\t\n]*\tAnnotatorNotes \S+\t[^\n]*?predicted by (\S+) \(([0-9a-f]{{8}})\)({_SEEN})?",
+    re.MULTILINE,
+)
+
+
+class Origin(NamedTuple):
+    model: str
+    prediction: str
+    """Eight hexadecimal digits, which are the same wherever the same spans were predicted."""
+    seen_in_training: bool = False
+
+    def note(self, number: int, span: str, confidence: float) -> Note:
+        """Every span gets one, since deleting a span deletes its note."""
+        origin = f"predicted by {self.model} ({self.prediction}){_SEEN * self.seen_in_training}"
+        return Note(f"#{number}", "AnnotatorNotes", span, f"confidence {confidence:.2f}, {origin}")
+
+
+def origins(standoff: str | None) -> set[Origin]:
+    """The predictions that an `.ann` started from."""
+    return {Origin(model, digits, bool(seen)) for model, digits, seen in _ORIGIN.findall(standoff or "")}
