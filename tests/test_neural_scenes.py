@@ -4,6 +4,7 @@ import json
 import logging
 import random
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -276,3 +277,17 @@ def test_bad_settings_are_refused(cli, data, tmp_path, setting, code, message):
     setting = setting.format(empty=tmp_path)
     result = cli("train", "ltuhh", data / "dev", "-o", tmp_path / "out", "--set", setting, code=code)
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("lost", "message"), [("tokenizer*", "has no tokenizer"), ("*.safetensors", "cannot load the encoder")]
+)
+def test_half_an_encoder_is_refused(train, encoder, tmp_path, lost, message):
+    shutil.copytree(encoder, tmp_path / "half", ignore=shutil.ignore_patterns(lost))
+    with pytest.raises(ScantError, match=message):
+        train("bert", encoder=str(tmp_path / "half"))
+
+
+def test_divergence_is_reported(train):
+    with pytest.raises(ScantError, match="diverged"):
+        train("bert", learning_rate=1e30, optimizer="sgd")

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
-from transformers import get_linear_schedule_with_warmup
+from transformers import get_scheduler
 
 from scant.errors import ScantError, UsageError
 from scant.models.scenes.network import Network
@@ -56,15 +56,16 @@ def fine_tune(
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     steps = settings.epochs * math.ceil(len(epochs[0]) / settings.batch_size)
     optimizer = _optimizer(network, settings, regime)
-    schedule = get_linear_schedule_with_warmup(optimizer, int(WARM_UP * steps), steps)
+    schedule = get_scheduler("linear", optimizer, int(WARM_UP * steps), steps)
 
     best_loss, best_step, best_weights = math.inf, 0, weights
     network.train()
     for step, (tokens, batch) in enumerate(tqdm(_batches(network, epochs), total=steps, disable=None), 1):
         for module in frozen:
             module.eval()
-        loss(network(tokens, [example.item for example in batch]), batch).backward()
-        nn.utils.clip_grad_norm_(weights, 1.0)
+        torch.autograd.backward(loss(network(tokens, [example.item for example in batch]), batch))
+        if not nn.utils.clip_grad_norm_(weights, 1.0).isfinite():
+            raise ScantError(f"training diverged at step {step}; lower the learning rates")
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
+import transformers
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
-from transformers.utils import logging
 
 from scant.errors import ScantError
 from scant.models.decoding import Floats
@@ -140,19 +141,22 @@ def _pretrained(source: str) -> tuple[Any, Any]:
         with _quietly():
             encoder = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).partition("\n")[0]
         raise ScantError(
             f"cannot load the encoder {source} ({cause}); give a name on the Hugging Face hub, or a folder"
         ) from None
     if encoder.config.is_encoder_decoder or tokenizer.cls_token is None:
         raise ScantError(f"{source} is not an encoder with a [CLS] token; choose one like BERT or RoBERTa")
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one
+        raise ScantError(f"{source} has no tokenizer; save it in the same folder as the encoder")
     return tokenizer, encoder
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
     """transformers draws bars, and lists the pre-training heads that we leave behind on purpose."""
+    logging: Any = transformers.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
