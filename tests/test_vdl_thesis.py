@@ -140,6 +140,14 @@ def test_one_sentence_of_one_class_is_enough_to_train(lexicons, tmp_path, settin
     assert model.predict(tmp_path).sentences().vdl.tolist() == [1]
 
 
+def test_wordless_sentences_are_nobodys_neighbours(tmp_path):
+    need("vdl-sentence", representation="tfidf")
+    text = "* * *\n\n" * 5 + "A red door stood open in the long grey wall.\n"
+    write_pair(tmp_path, span("T1", "VDL", "A red...wall.", text=text), text=text)
+    model = scant.train("vdl-sentence", tmp_path, settings={"classifier": "knn", "representation": "tfidf"})
+    assert model.predict(scant.Document("new", "Red hens ran.")).sentences().vdl.tolist() == [1]
+
+
 def test_the_models_beat_the_majority_on_held_out_books(lexicons):
     models = ["vdl-token:penalty=1", "vdl-token:classifier=bayes", "vdl-sentence"]
     rows = scant.experiment("vdl-token", "sample", models=models, protocol="dev").rows

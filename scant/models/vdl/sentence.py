@@ -87,7 +87,9 @@ class SentenceClassifier(ThesisModel[Settings, Fitted]):
         }
         matrix, kind = self._matrix(blocks), self.settings.classifier
         if kind == "knn":
-            return lambda *_: Neighbours(matrix, labels)
+            # A sentence without terms lies at the origin of tf-idf, nearer to most than any true neighbour.
+            kept = [at for at, row in enumerate(blocks.get("tfidf", [])) if row] or list(range(len(labels)))
+            return lambda *_: Neighbours(matrix[kept], [labels[at] for at in kept])
         return lambda penalty, balanced: Linear.fit(kind, matrix, labels, self.seed, penalty, balanced)
 
     def _named_blocks(self) -> list[str]:
