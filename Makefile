@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint bench
+.PHONY: demo test extras lint bench
 
 demo: .venv-demo/installed
 	.venv-demo/bin/scant validate sample --strict
@@ -11,9 +11,12 @@ demo: .venv-demo/installed
 	@echo "The results are in demo/. To go on: source .venv-demo/bin/activate"
 
 test: .venv/installed
-	.venv/bin/pytest -q
+	.venv/bin/pytest -q -n auto
 
-lint: .venv/installed
+# Without these large libraries, the tests of neural models and of gamma are skipped.
+extras: .venv/extras
+
+lint: .venv/extras
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy --strict scant
@@ -23,6 +26,7 @@ lint: .venv/installed
 bench: .venv/installed
 	.venv/bin/pip install -q -e '.[bench]'
 	.venv/bin/python benchmarks/annotations.py $(NOVELS)
+	.venv/bin/python benchmarks/agreement.py $(NOVELS)
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo
@@ -32,4 +36,8 @@ bench: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install -q -e '.[dev]'
+	touch $@
+
+.venv/extras: .venv/installed
+	.venv/bin/pip install -q torch==2.13.0 -e '.[bert,gamma]'
 	touch $@
