@@ -43,6 +43,7 @@ def test_sentences(expected):
     [
         "The Lamp\n\nShe met Old\nFenwick at the\npier. He said:\n\nGo home\n",
         "The Lamp\r\n \r\nShe met Old\r\nFenwick at the\r\npier. He said:\r\n\r\nGo home",
+        "The Lamp\r\rShe met Old\rFenwick at the\rpier. He said:\r\rGo home",
         "\ufeffThe Lamp\nShe met Old Fenwick at the pier. He said:\nGo home\n",
     ],
 )

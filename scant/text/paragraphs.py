@@ -19,12 +19,13 @@ _NEWLINE = re.compile(r"\n")
 
 def split_paragraphs(text: str) -> Iterator[Range]:
     """Yield each paragraph's offsets, without the white space around it."""
+    text = _with_line_feeds(text)
     return _between(_paragraph_break(text).finditer(text), text)
 
 
 def split_lines(text: str) -> Iterator[Range]:
     """Yield the offsets of each line that holds anything, without the white space around it."""
-    return _between(_NEWLINE.finditer(text), text)
+    return _between(_NEWLINE.finditer(_with_line_feeds(text)), text)
 
 
 def trim(text: str, start: int, end: int) -> Range:
@@ -33,6 +34,11 @@ def trim(text: str, start: int, end: int) -> Range:
     rest = piece.lstrip().lstrip(_BLANK)
     start += len(piece) - len(rest)
     return start, start + len(rest.rstrip())
+
+
+def _with_line_feeds(text: str) -> str:
+    """An old Mac text ends its lines in CR alone. The offsets stay as they are."""
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def _between(breaks: Iterable[re.Match[str]], text: str) -> Iterator[Range]:
