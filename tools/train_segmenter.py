@@ -14,7 +14,7 @@ from scant.corpus.manifest import Original, sha256
 
 CORPUS = "classics@1.0.0"
 BOOKS = "books"
-SETTINGS = {"unlabelled": BOOKS, "teachers": 4, "epochs": 40}
+SETTINGS = {"unlabelled": BOOKS, "teachers": 5, "epochs": 36}
 LITBANK = (
     "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original"
 )

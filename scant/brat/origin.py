@@ -1,9 +1,12 @@
 """Notes that say which model predicted a span. brat keeps them while people correct the annotation."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from scant.brat.records import Note
+from scant.document import Annotation, Range, checksum
+from scant.schema import SDS
 
 _SEEN = ", on a text that it was trained on"
 _ORIGIN = re.compile(
@@ -22,6 +25,14 @@ class Origin(NamedTuple):
         """Every span gets one, since deleting a span deletes its note."""
         origin = f"predicted by {self.model} ({self.prediction}){_SEEN * self.seen_in_training}"
         return Note(f"#{number}", "AnnotatorNotes", span, f"confidence {confidence:.2f}, {origin}")
+
+    def is_untouched(self, annotation: Annotation) -> bool:
+        """Whether the SDSs are still just those that were predicted."""
+        return self.prediction == digits_of((span.start, span.end) for span in annotation.select(SDS))
+
+
+def digits_of(scenes: Iterable[Range]) -> str:
+    return checksum(str(list(scenes)))[:8]
 
 
 def origins(standoff: str | None) -> set[Origin]:

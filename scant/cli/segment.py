@@ -50,9 +50,9 @@ def command(
     that it starts where it does. No scene runs across a heading or a scene-break mark, and front matter is
     not a scene.
     """
+    from scant.models.applying import format_for
     from scant.models.scenes.segmenting import Grain
     from scant.models.scenes.writing import Outlines
-    from scant.models.vdl.writing import format_for
 
     form = form or format_for(out)
     if form == "iob":

@@ -52,7 +52,8 @@ def command(
     A TEXT is a file, or a folder or .zip of .txt files. A sentence's class is 0 (not VDL), 1 (wholly) or
     2 (partly). Project Gutenberg's header and licence are passed over.
     """
-    from scant.models.vdl.writing import Search, format_for
+    from scant.models.applying import format_for
+    from scant.models.vdl.writing import Search
 
     form = form or format_for(out)
     summary = summary or bool(plot) or by == "author"

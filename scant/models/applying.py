@@ -20,6 +20,18 @@ from scant.text.sentences import split_sentences
 
 Result = TypeVar("Result")
 
+_SUFFIXES = {".csv": "csv", ".json": "json", ".iob": "iob", ".tex": "latex"}
+
+
+def format_for(out: str | None) -> str:
+    """What `-o` asks for when no format is named."""
+    if out is None or out == "-":
+        return "text"
+    suffix = Path(out).suffix.lower()
+    if suffix in (".txt", ".ann", ".tsv", ".jsonl", ".xlsx") and not Path(out).is_dir():
+        raise UsageError(f"{out} looks like a file; name a folder for brat, or give --format")
+    return _SUFFIXES.get(suffix, "brat")
+
 
 def model_for(task: Task, model: StrPath | AnyModel) -> AnyModel:
     """A model itself, or one by its folder or shipped name, which a process loads only once."""
@@ -69,6 +81,10 @@ class Batch(Generic[Result]):
                 self.failures.append(str(outcome))
             else:
                 yield outcome
+
+    def protect_texts(self, out: StrPath | None) -> None:
+        if out and Path(out).is_file() and any(Path(out).samefile(one.file.path) for one in self.texts):
+            raise UsageError(f"{out} is one of the texts; write to another file")
 
     def write_brat(self, out: StrPath, annotated: Iterable[tuple[Document, str]], force: bool = False) -> int:
         """Write each document's unchanged text beside its standoff, and count the pairs written."""

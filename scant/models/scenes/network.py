@@ -49,7 +49,7 @@ class Head(nn.Module):
 class Network(nn.Module):
     def __init__(self, source: str, settings: NeuralSettings, counts: int, outputs: int) -> None:
         super().__init__()
-        self.tokenizer, self.encoder = _pretrained(source)
+        self.tokenizer, self.encoder = load_encoder(source)
         self.head = Head(self.encoder.config.hidden_size, counts, outputs)
         positions = getattr(self.encoder.config, "max_position_embeddings", settings.max_length)
         self.max_length = min(settings.max_length, self.tokenizer.model_max_length, positions)
@@ -136,7 +136,7 @@ class Network(nn.Module):
         return np.asarray(self.logits(items).sigmoid().cpu(), dtype=np.float64)
 
 
-def _pretrained(source: str) -> tuple[Any, Any]:
+def load_encoder(source: str) -> tuple[Any, Any]:
     try:
         with _quietly():
             encoder = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)

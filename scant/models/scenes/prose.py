@@ -4,15 +4,15 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from scant.document import Range
 from scant.models.decoding import Floats
+from scant.models.pieces import Integers, Tokens
 from scant.models.scenes.base import Scored
-from scant.models.vdl.network import Integers, Tokens
 from scant.text.chapters import Contents, split_chapters
 from scant.text.headings import parse, read_lines
 from scant.text.paragraphs import split_paragraphs, trim
@@ -22,6 +22,10 @@ _LONGEST_PARAGRAPH = 40  # sentences; more, and its breaks have probably been lo
 _SUREST = 0.99
 _LONGEST_MARK = 80  # characters
 _BREAK_MARK = re.compile(r"(?:[^\w\"'“”‘’«»?!]|_)+|[-~ ]*[oO0]{3}[-~ ]*")
+_INLINE_STARS = re.compile(r"""[.!?"”'’]\s+(\*(?:[ \t]*\*){2,40})\s+(?=["“'‘A-Z])""")
+_IMPRINT = re.compile(
+    r"(?:(?i:by) [A-Z][\w.]*(?: [A-Z][\w.]*){0,3}$|Copyright\b|©|All rights reserved|ISBN\b)"
+)
 _ELLIPSIS = re.compile(r"\.{1,4}|…")
 _QUOTE = re.compile(r"""["“'‘](?<![^\s(\[_—-].)(?=[\w_(—.-])()|["”'’](?<=[.,!?;:_—-].)|["”]""")
 
@@ -59,6 +63,8 @@ class Prose(NamedTuple):
         numbers: list[int] = []
         gaps: list[Gap] = []
         story = list(_story(text, paragraphs, contents))
+        if story and not contents.chapters[0].heading:
+            story = list(dropwhile(lambda where: _is_on_title_page(text[slice(*where)]), story)) or story
         for start, end in story:
             members = range(bisect_right(ends, start), bisect_right(ends, end))
             if not members:
@@ -83,8 +89,9 @@ class Prose(NamedTuple):
 
 
 def _cut_at_headings(text: str, contents: Contents) -> Iterator[Range]:
-    """The paragraphs. A heading with no blank line around it becomes one of its own."""
-    edges = sorted({edge for part in contents.parts for edge in (part.start, part.body)})
+    """The paragraphs. A heading or a row of stars with no blank line around it becomes one of its own."""
+    stars = [edge for found in _INLINE_STARS.finditer(text) for edge in found.span(1)]
+    edges = sorted({*stars, *(edge for part in contents.parts for edge in (part.start, part.body))})
     for start, end in split_paragraphs(text):
         inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
         pieces = (trim(text, *piece) for piece in pairwise([start, *inner, end])) if inner else [(start, end)]
@@ -111,6 +118,15 @@ def _divides(paragraph: str) -> bool:
         return paragraph.isupper() or (heading.style != "word" and not heading.title)
     is_label = heading.role in ("chapter", "part", "episode") or heading.style in ("end", "finis")
     return is_label or paragraph.startswith("#")
+
+
+def _is_on_title_page(paragraph: str) -> bool:
+    """A title, byline, dedication or copyright line: short, and not ended as a sentence is."""
+    words = paragraph.strip("_*")
+    if len(words) > 3 * _LONGEST_MARK or words.startswith(tuple("\"'“‘")):
+        return False
+    is_unended = words[-1:].isalnum() and len(words) <= _LONGEST_MARK
+    return is_unended or words.isupper() or _IMPRINT.match(words) is not None
 
 
 def _spoken(text: str, sentences: Sequence[Range]) -> Integers:

@@ -14,6 +14,7 @@ from scant.errors import ScantError, UsageError
 from scant.labels.sentences import project
 from scant.metrics.averages import mean
 from scant.metrics.segmentation import segmentation_scores
+from scant.models import pieces
 from scant.models.base import Example
 from scant.models.decoding import Floats
 from scant.models.scenes.base import SceneModel, SceneSettings, Scored
@@ -29,56 +30,48 @@ from scant.models.scenes.stream import (
     stream_of,
 )
 from scant.models.unlabelled import fingerprints, read_unlabelled
-from scant.models.vdl import network
 from scant.output import write_new
 from scant.package import require
 
-_GRAPH, _TOKENIZER, _DETAILS = "network.onnx", "tokenizer.json", "segmenter.json"
+_DETAILS = "segmenter.json"
 _STRIDE, _MARGIN = 224, 16  # sentences that one run of the network decides, and those it sees on each side
 _ENTITIES = {CHARACTER: schema.CHARACTER, TIME: schema.TIME, LOCATION: schema.LOCATION}
 _THRESHOLDS = [percent / 100 for percent in range(10, 91, 2)]
+_POSITIVE = "teachers teacher_epochs teacher_rate size layers hidden epochs rate".split()
 _RIVALS = 2  # sentences on each side
 
 
 @dataclass(frozen=True)
 class SegmenterSettings(SceneSettings):
-    threshold: float = 0.22
+    threshold: float = 0.2
     encoder: str = "sentence-transformers/all-MiniLM-L12-v2"
     """A BERT-like model on Hugging Face, or its folder. It gives the teachers, and the student's vectors."""
     unlabelled: str = ""
     """A folder of plain texts for the teachers to label. Without one, the student learns alone."""
     teachers: int = 1
     teacher_epochs: int = 6
-    teacher_rate: float = 7e-5
-    teacher_masked: float = 0.0
+    teacher_rate: float = 1e-4
     size: int = 128
     layers: int = 3
     hidden: int = 128
     epochs: int = 14
     rate: float = 3e-3
-    masked: float = 0.1
+    masked: float = 0.05
     """The share of word pieces that are hidden in training."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in (
-            "teachers",
-            "teacher_epochs",
-            "teacher_rate",
-            "size",
-            "layers",
-            "hidden",
-            "epochs",
-            "rate",
-        ):
+        for name in _POSITIVE:
             if not getattr(self, name) > 0:
                 raise UsageError(f"{name} must be above 0, not {getattr(self, name)}")
+        if not (0 <= self.masked < 1 and self.layers <= 8):
+            raise UsageError("masked must be from 0 to under 1, and layers at most 8")
 
 
 class Segmenter(SceneModel[SegmenterSettings, Prose]):
     settings_type = SegmenterSettings
 
-    network: network.Network
+    network: pieces.Graph
 
     def describe(self, text: str, sentences: Sequence[Range]) -> Prose:
         return Prose.of(text, sentences)
@@ -86,15 +79,15 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
     def learn(self, examples: Sequence[Example[Prose]], dev: Sequence[Example[Prose]]) -> None:
         for module in ("torch", "transformers", "onnx"):
             require(module, f"training {self.name}", "'scant[bert]'")
-        from scant.models.scenes.network import _pretrained
+        from scant.models.scenes.network import load_encoder
         from scant.models.scenes.teaching import distil
 
         examples = [example for example in examples if len(example.features.numbers)]
         if not examples:
             raise ScantError("the training texts hold only headings and front matter; give texts with prose")
-        tokenizer, encoder = _pretrained(self.settings.encoder)
+        tokenizer, encoder = load_encoder(self.settings.encoder)
         tokenizer.backend_tokenizer.no_padding()
-        vocabulary = network.Vocabulary(tokenizer.backend_tokenizer, tokenizer.sep_token_id)
+        vocabulary = pieces.Vocabulary(tokenizer.backend_tokenizer, tokenizer.sep_token_id)
         books, self.also_read = [], []
         for text in read_unlabelled(self.settings.unlabelled, dev):
             prose = Prose.of(text)
@@ -103,7 +96,7 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
         streams = [stream_of(example.features, vocabulary) for example in examples]
         targets = list(map(_targets, examples))
         graph = distil(streams, targets, books, encoder, tokenizer.mask_token_id, self.settings, self.seed)
-        self.network = network.Network(graph, vocabulary)
+        self.network = pieces.Graph(graph, vocabulary)
 
     def choose_threshold(self, examples: Sequence[Example[Prose]]) -> None:
         """Take the one whose segments are best, by mean F1 on openings: exact, and within three sentences."""
@@ -127,39 +120,35 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
         chances = self._chances(features).astype(np.float64)
         return features.scored(_peaks(chances[:, OPENS], features.gaps), chances[:, SCENIC])
 
-    def _chances(self, prose: Prose) -> network.Floats:
+    def _chances(self, prose: Prose) -> pieces.Floats:
         chances = np.empty((len(prose.numbers), len(OUTPUTS)), np.float32)
         if len(chances):
             stream = stream_of(prose, self.network.vocabulary)
             edges = sentence_edges(stream)
             for first in range(0, len(chances), _STRIDE):
                 start, end = max(0, first - _MARGIN), min(len(chances), first + _STRIDE + _MARGIN)
-                [seen] = self.network._session.run(None, {"stream": stream[edges[start] : edges[end]]})
+                seen = self.network.run(stream=stream[edges[start] : edges[end]])
                 chances[first : first + _STRIDE] = seen[first - start :][:_STRIDE]
         return chances
 
     def save_scorer(self, folder: Path) -> None:
-        vocabulary = self.network.vocabulary
-        write_new(folder, _GRAPH, self.network.graph)
-        write_new(folder, _TOKENIZER, vocabulary.tokenizer.to_str().encode())
-        write_new(folder, _DETAILS, json.dumps({"separator": vocabulary.separator}).encode())
+        self.network.save(folder)
+        write_new(folder, _DETAILS, json.dumps({"separator": self.network.vocabulary.separator}).encode())
 
     def load_scorer(self, folder: Path) -> None:
-        from tokenizers import Tokenizer
-
-        separator = json.loads((folder / _DETAILS).read_bytes())["separator"]
-        vocabulary = network.Vocabulary(Tokenizer.from_buffer((folder / _TOKENIZER).read_bytes()), separator)
-        self.network = network.Network((folder / _GRAPH).read_bytes(), vocabulary)
+        self.network = pieces.Graph(
+            *pieces.read_graph(folder, json.loads((folder / _DETAILS).read_bytes())["separator"])
+        )
 
 
-def _peaks(chances: Floats, gaps: network.Integers) -> Floats:
+def _peaks(chances: Floats, gaps: pieces.Integers) -> Floats:
     """Neighbours are often rival places for one cut, so a chance is halved beside a higher one."""
     rivals = np.pad(np.where(gaps < Gap.BREAK, chances, 0), _RIVALS)
     highest = np.max([rivals[shift:][: len(chances)] for shift in range(2 * _RIVALS + 1)], axis=0)
     return np.where(chances < highest, chances / 2, chances)
 
 
-def _targets(example: Example[Prose]) -> network.Floats:
+def _targets(example: Example[Prose]) -> pieces.Floats:
     """The `OUTPUTS` wanted for each sentence of prose. They are NaN where it may not be learnt from."""
     labels, document = example.labels, example.document
     targets = np.zeros((len(labels.sentences), len(OUTPUTS)), np.float32)

@@ -179,14 +179,17 @@ def _with_scenes(
 def _passages(text: str, prose: Prose, scored: Scored, annotation: Annotation) -> Iterator[Passage]:
     parts, is_prose = prose.contents.parts, set(prose.numbers.tolist())
     part_starts, scene_starts = [part.start for part in parts], [span.start for span in annotation.spans]
+    first_prose = min(is_prose, default=len(prose.sentences))
     has_front = bool(parts) and parts[0].kind == "front"
 
     def place(number: int) -> tuple[str, int | None, int | None]:
         """A sentence's type, scene and chapter."""
         start = prose.sentences[number][0]
         part, scene = bisect_right(part_starts, start), bisect_right(scene_starts, start)
-        if parts[part - 1].kind != "chapter":
-            return FRONT_MATTER if parts[part - 1].kind == "front" else BACK_MATTER, None, None
+        if parts[part - 1].kind == "back":
+            return BACK_MATTER, None, None
+        if number < first_prose and not parts[part - 1].heading:
+            return FRONT_MATTER, None, None
         if scene and start < annotation.spans[scene - 1].end:
             return SDS, scene, part - has_front
         return NON_SCENE if number in is_prose else HEADING, None, part - has_front

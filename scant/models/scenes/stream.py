@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from scant.models.pieces import Integers, Vocabulary
 from scant.models.scenes.prose import Prose
-from scant.models.vdl.network import Integers, Vocabulary
 
 PIECE, CUE, GAP = range(3)
 """The columns of a stream. Only a sentence's first piece has a gap; the others have 0."""

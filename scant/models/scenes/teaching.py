@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
+from scant.models.pieces import Floats, Integers
 from scant.models.scenes.prose import Gap
 from scant.models.scenes.readers import Convolutions, Encoder, SceneNetwork, as_onnx
 from scant.models.scenes.stream import GAP, OPENS, OUTPUTS, PARAGRAPH, PIECE, sentence_edges
-from scant.models.vdl.network import Floats, Integers
 
 if TYPE_CHECKING:
     from scant.models.scenes.segmenter import SegmenterSettings
@@ -84,13 +84,7 @@ def distil(
         chances, states = [], []
         for number in range(1, settings.teachers + 1):
             teacher = SceneNetwork(Encoder(deepcopy(encoder)), settings.hidden)
-            course = Course(
-                f"teacher {number}",
-                settings.teacher_epochs,
-                settings.teacher_rate,
-                8,
-                settings.teacher_masked,
-            )
+            course = Course(f"teacher {number}", settings.teacher_epochs, settings.teacher_rate, 8, masked=0)
             _learn(teacher, lesson, course, mask)
             opinion = _opinion(teacher, books)
             chances.append(opinion[:, : len(OUTPUTS)].clone())
@@ -141,7 +135,7 @@ def _learn(network: SceneNetwork, lesson: Lesson, course: Course, mask: int) -> 
 
 
 def _loss(logits: Tensor, guesses: Tensor, targets: Tensor) -> Any:
-    outputs, hints = targets.nan_to_num().split([len(OUTPUTS), _HINTS], 1)
+    outputs, hints = torch.split(targets.nan_to_num(), [len(OUTPUTS), _HINTS], 1)
     deciding = functional.binary_cross_entropy_with_logits(logits, outputs, reduction="none")
     losses = torch.cat([deciding * logits.new_tensor(_WEIGHTS), (guesses - hints).square() / _HINTS], 1)
     return (losses * ~targets.isnan()).mean(0).sum()
@@ -154,7 +148,7 @@ def _opinion(network: SceneNetwork, lesson: Lesson) -> Tensor:
     passages = lesson.passages(torch.tensor([*range(0, lesson.last_start, _PASSAGE // 2), lesson.last_start]))
     weights = torch.hann_window(passages.shape[1] + 2, periodic=False, device=_DEVICE)[1:-1, None]
     totals = torch.zeros(len(lesson), len(OUTPUTS) + network.width + 1, device=_DEVICE)
-    for group in passages.split(32 if _DEVICE.type == "cuda" else 2):
+    for group in torch.split(passages, 32 if _DEVICE.type == "cuda" else 2):
         states = network.states(lesson.excerpt(group, lesson.gaps[group]), len(group))
         counted = functional.pad(torch.cat([network.head(states).sigmoid(), states], 1), (0, 1), value=1)
         totals.index_add_(0, group.flatten(), counted * weights.repeat(len(group), 1))

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from scant.brat import standoff_of
-from scant.errors import UsageError
 from scant.models.applying import Batch
 from scant.models.scenes.segmenting import Grain, Passage, outline_of
 from scant.output import StrPath, open_output
@@ -29,8 +28,7 @@ class Outlines:
         return self.batch.write_brat(out, pairs, force)
 
     def write(self, form: str, out: StrPath | None) -> None:
-        if out and Path(out).is_file() and any(Path(out).samefile(one.file.path) for one in self.batch.texts):
-            raise UsageError(f"{out} is one of the texts; write to another file")
+        self.batch.protect_texts(out)
         with open_output(out) as stream:
             for part in _WRITERS[form](self):
                 stream.write(part.encode(errors="backslashreplace"))
@@ -45,11 +43,11 @@ def _text(outlines: Outlines) -> Iterator[str]:
 
 def _line(passage: Passage) -> str:
     opening = "".join(filter(str.isprintable, passage.opening))
-    size = counted(passage.words, "word").rjust(12 - (passage.words == 1)).ljust(12)
+    size = counted(passage.words, "word")
     if passage.type in (SDS, NON_SCENE):
         name = f"scene {passage.scene}" if passage.scene else passage.type
-        return f"  {name:<10} {passage.confidence:.2f} {size}  {opening}\n"
-    return f"\n{opening}\n" if passage.chapter else f"\n({passage.type.replace('-', ' ')}, {size.strip()})\n"
+        return f"  {name:<10} {passage.confidence:.2f} {size:>12}  {opening}\n"
+    return f"\n{opening}\n" if passage.chapter else f"\n({passage.type.replace('-', ' ')}, {size})\n"
 
 
 def _csv(outlines: Outlines) -> Iterator[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from scant.document import Range
 from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL
 from scant.metrics.classification import confusion, confusion_scores
-from scant.models.vdl.network import Floats, Integers, Tokens
+from scant.models.pieces import Floats, Integers, Tokens
 from scant.text.tokens import WORD_CHARACTER
 
 _FEWEST_WORDS = 2

@@ -8,19 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scant.corpus.texts import find_texts
 from scant.document import Annotation, Range, checksum
-from scant.errors import ScantError, UsageError
+from scant.errors import UsageError
 from scant.models.applying import body_sentences
 from scant.models.base import Example, Model
+from scant.models.pieces import Floats, Tokens, read_graph
+from scant.models.unlabelled import read_unlabelled
 from scant.models.vdl.deciding import Opinion, Thresholds, choose_thresholds
-from scant.models.vdl.network import OUTPUTS, Floats, Network, Tokens, Vocabulary
+from scant.models.vdl.network import OUTPUTS, Network
 from scant.models.vdl.spans import INSIDE, annotation_of, sentence_classes, token_tags
 from scant.output import StrPath, write_new
 from scant.package import require
 from scant.text.tokens import TOKENIZERS
 
-_GRAPH, _TOKENIZER, _DETAILS = "network.onnx", "tokenizer.json", "tagger.json"
+_DETAILS = "tagger.json"
 
 
 @dataclass(frozen=True)
@@ -75,14 +76,9 @@ class Tagger(Model[TaggerSettings, Tokens]):
 
     def _read_unlabelled(self, dev: Sequence[Example[Tokens]]) -> tuple[list[Tokens], list[str]]:
         tokens, checksums = [], []
-        held_out = {example.document.id: " ".join(example.features.words) for example in dev}
-        for plain in find_texts([self.settings.unlabelled] if self.settings.unlabelled else []):
-            text = plain.file.read_text()
+        for text in read_unlabelled(self.settings.unlabelled, dev):
             tokens.append(Tokens.of(text, body_sentences(text)))
             checksums.append(checksum(text))
-            words = " ".join(tokens[-1].words)
-            if leaked := [name for name, passage in held_out.items() if passage in words]:
-                raise ScantError(f"{plain.file} holds the dev text {leaked[0]}; take it out of `unlabelled`")
         return [row for row in tokens if row.words], checksums
 
     def _opinion(self, tokens: Tokens) -> Opinion:
@@ -115,18 +111,12 @@ class Tagger(Model[TaggerSettings, Tokens]):
     def save_weights(self, folder: Path) -> None:
         vocabulary = self.network.vocabulary
         details = {"separator": vocabulary.separator, "thresholds": self.thresholds._asdict()}
-        write_new(folder, _GRAPH, self.network.graph)
-        write_new(folder, _TOKENIZER, vocabulary.tokenizer.to_str().encode())
+        self.network.save(folder)
         write_new(folder, _DETAILS, json.dumps(details).encode())
 
     def load_weights(self, folder: Path) -> None:
-        from tokenizers import Tokenizer
-
         details = json.loads((folder / _DETAILS).read_bytes())
-        vocabulary = Vocabulary(
-            Tokenizer.from_buffer((folder / _TOKENIZER).read_bytes()), details["separator"]
-        )
-        self.network = Network((folder / _GRAPH).read_bytes(), vocabulary)
+        self.network = Network(*read_graph(folder, details["separator"]))
         self.thresholds = Thresholds(**details["thresholds"])
 
 

@@ -11,8 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
-from scant.models.scenes.network import _pretrained
-from scant.models.vdl.network import OUTPUTS, Floats, Integers, Network, Tokens, Vocabulary, read_in_windows
+from scant.models.pieces import Floats, Integers, Tokens, Vocabulary
+from scant.models.scenes.network import load_encoder
+from scant.models.vdl.network import OUTPUTS, Network, read_in_windows
 from scant.models.vdl.student import Student
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def distil(
 ) -> Network:
     """The student learns the labels where there are any, and the teachers' mean opinion elsewhere."""
     torch.manual_seed(seed)
-    tokenizer, encoder = _pretrained(settings.encoder)
+    tokenizer, encoder = load_encoder(settings.encoder)
     tokenizer.backend_tokenizer.no_padding()
     vocabulary = Vocabulary(tokenizer.backend_tokenizer, tokenizer.sep_token_id)
     lesson = Lesson.joined([Lesson.of(vocabulary, *pair) for pair in labelled])

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from scant.brat import Note, format_annotation
 from scant.corpus.texts import PlainText
-from scant.errors import UsageError
 from scant.formats import iob
 from scant.models.applying import Batch
 from scant.models.vdl.finding import Findings, VisualSentence, VisualSpan, findings_in
@@ -16,18 +15,6 @@ from scant.package import signature
 from scant.schema import VDL
 from scant.tables import Table, delimited
 from scant.text.sentences import SPLITTER
-
-_SUFFIXES = {".csv": "csv", ".json": "json", ".iob": "iob", ".tex": "latex"}
-
-
-def format_for(out: str | None) -> str:
-    """What `-o` asks for when no format is named."""
-    if out is None or out == "-":
-        return "text"
-    suffix = Path(out).suffix.lower()
-    if suffix in (".txt", ".ann", ".tsv", ".jsonl", ".xlsx") and not Path(out).is_dir():
-        raise UsageError(f"{out} looks like a file; name a folder for brat, or give --format")
-    return _SUFFIXES.get(suffix, "brat")
 
 
 class Search:
@@ -43,8 +30,7 @@ class Search:
     def check_outputs(self, out: StrPath | None, plot: StrPath | None) -> None:
         if plot:
             require_plottable(plot, len(set(self._names.values())))
-        if out and Path(out).is_file() and any(Path(out).samefile(one.file.path) for one in self.batch.texts):
-            raise UsageError(f"{out} is one of the texts; write to another file")
+        self.batch.protect_texts(out)
 
     def __iter__(self) -> Iterator[Findings]:
         for findings in self.batch:
