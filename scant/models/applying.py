@@ -117,7 +117,11 @@ def _attempt(
         return error
     if "\0" in content:
         return ScantError(f"{text.file}: it holds NUL bytes, so it is not plain text; save it as UTF-8")
-    return function(model_for(task, model), Document(text.id, content))
+    loaded = model_for(task, model)
+    try:
+        return function(loaded, Document(text.id, content))
+    except ScantError as error:
+        return ScantError(f"{text.file}: {error}")
 
 
 def _write_pair(folder: Path, document: Document, standoff: str, force: bool) -> None:
