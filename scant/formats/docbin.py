@@ -1,6 +1,5 @@
 """spaCy's `Doc`, with scant's tokens and sentences, for a `DocBin`."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
@@ -23,11 +22,10 @@ _GROUP_OF = {
 
 def to_doc(document: Document, vocab: "Vocab") -> tuple["Doc", Counter[str]]:
     """Every span is in a group of `doc.spans`; entities that do not overlap are also in `doc.ents`."""
-    from spacy.tokens import Span
     from spacy.util import filter_spans
 
     text = document.text
-    doc, starts, ends = _tokenized(document, vocab)
+    doc = _tokenized(document, vocab)
     scene_of = document.annotation.scene_ids()
     changes: Counter[str] = Counter()
     groups = defaultdict(list)
@@ -35,10 +33,11 @@ def to_doc(document: Document, vocab: "Vocab") -> tuple["Doc", Counter[str]]:
         pieces = [trim(text, *piece) for piece in span.pieces(text)]
         changes[SPLIT] += len(pieces) > 1
         for start, end in pieces:
-            first, after = bisect_right(ends, start), bisect_left(starts, end)
-            if first < after:
-                changes[SNAPPED] += (starts[first], ends[after - 1]) != (start, end)
-                marked = Span(doc, first, after, span.type, span_id=scene_of.get(span.id, ""))
+            scene = scene_of.get(span.id, "")
+            if start < end and (
+                marked := doc.char_span(start, end, span.type, alignment_mode="expand", span_id=scene)
+            ):
+                changes[SNAPPED] += (marked.start_char, marked.end_char) != (start, end)
                 groups[_GROUP_OF.get(span.type, "entities")].append(marked)
     doc.spans.update(groups)
     if groups["entities"]:
@@ -52,7 +51,7 @@ def to_doc(document: Document, vocab: "Vocab") -> tuple["Doc", Counter[str]]:
     return doc, changes
 
 
-def _tokenized(document: Document, vocab: "Vocab") -> tuple["Doc", list[int], list[int]]:
+def _tokenized(document: Document, vocab: "Vocab") -> "Doc":
     """spaCy keeps one space after a token, and wants all other white space as tokens."""
     from spacy.tokens import Doc
 
@@ -70,4 +69,4 @@ def _tokenized(document: Document, vocab: "Vocab") -> tuple["Doc", list[int], li
         position, previous = end + text.startswith(" ", end), sentence
     words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
     spaces = [end < following for end, following in zip(ends, [*starts[1:], len(text)], strict=False)]
-    return Doc(vocab, words, spaces, sent_starts=opens), starts, ends
+    return Doc(vocab, words, spaces, sent_starts=opens)
