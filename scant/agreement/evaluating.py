@@ -40,6 +40,7 @@ class _Scored(NamedTuple):
     splitter: str
     seen_in_training: bool
     unmarked: list[str]
+    gold_models: list[str]
 
 
 def evaluate(
@@ -91,6 +92,11 @@ def evaluate(
         *((f"No prediction, so {fate}", name) for name in missing),
         *(("No gold, so left out", name) for name, side in unpaired.items() if side == PREDICTED),
         *(("Seen in training", name) for name in seen),
+        *(
+            (f"Gold started from predictions by {model}, which flatters that model", one.result.id)
+            for one in scored
+            for model in one.gold_models
+        ),
         *(("No segments, so read as all non-scene", name) for one in scored for name in one.unmarked),
     ]
     settings = {
@@ -142,6 +148,7 @@ def _score(window: Window, panel: Panel) -> _Scored:
             for side, one in documents.items()
             if not one.annotation.select(*SEGMENT_TYPES)
         ],
+        sorted({origin.model for origin in origins(gold.standoff)}),
     )
 
 

@@ -12,6 +12,7 @@ from scant.agreement.layers import Entities, Gamma, Segments, Visual
 from scant.agreement.links import Progression, SameScene
 from scant.agreement.pairing import Panel, leading, pair_up
 from scant.agreement.results import Agreement
+from scant.agreement.starts import Start, starts_of
 from scant.corpus.sources import Source, several
 from scant.labels.sentences import splitter_of
 from scant.metrics.chance import SHUFFLES
@@ -27,6 +28,7 @@ class _Measured(NamedTuple):
     layers: list[Compared[Any]]
     usage: dict[str, Usage]
     splitter: str
+    starts: list[Start]
 
 
 def agree(
@@ -100,8 +102,17 @@ def agree(
         if not usage.segments
     ]
     habits = Habits.of([document.usage for document in measured])
+    origins = [start for document in measured for start in document.starts]
     return Agreement(
-        pairing.annotators, results, pairing.unpaired, unmarked, not_segmenting, compared, habits, thesis
+        pairing.annotators,
+        results,
+        pairing.unpaired,
+        unmarked,
+        not_segmenting,
+        compared,
+        habits,
+        origins,
+        thesis,
     )
 
 
@@ -121,6 +132,7 @@ def _measure(
         [layer.compare_all(sides) for layer in layers],
         {name: Usage.of(side) for name, side in segmenting.items()},
         splitter_of(leading(side.document for side in sides.values())),
+        starts_of(panel.id, {name: side.document for name, side in sides.items()}),
     )
 
 

@@ -9,6 +9,7 @@ from scant.agreement.habits import Habits
 from scant.agreement.layer import LayerResult
 from scant.agreement.pairing import Pair
 from scant.agreement.reasons import grouped
+from scant.agreement.starts import Start
 from scant.metrics.averages import Scores, mean
 from scant.tables import Cell, Table, counted, listed, render
 
@@ -27,6 +28,8 @@ class Agreement:
     layers: Mapping[str, LayerResult]
     """Those that anybody marked: `segmentation`, `gamma`, `entities`, `vdl`, `same_scene`, `progression`."""
     habits: Habits
+    origins: Sequence[Start]
+    """The predictions that annotations started from. One that is `shared` inflates agreement."""
     thesis: bool = False
 
     def __str__(self) -> str:
@@ -41,6 +44,7 @@ class Agreement:
             "unpaired": [{"id": name, "annotator": annotator} for name, annotator in self.unpaired.items()],
             "unmarked": self.unmarked,
             "not_segmenting": self.not_segmenting,
+            "origins": [start.as_json() for start in self.origins],
         }
 
     def tables(self) -> list[Table]:
@@ -148,6 +152,7 @@ class Agreement:
     def _caveats(self) -> list[str]:
         undefined = [one for one in self.results[0].documents if one.scores.kappa is None]
         remarks = [
+            *(remark for start in self.origins for remark in start.remarks()),
             *((f"Undefined, since {one.scores.reason}", one.id) for one in undefined),
             *((f"Unpaired, only {annotator} has", name) for name, annotator in self.unpaired.items()),
             *(("Left out, having marked no segment anywhere", name) for name in self.not_segmenting),

@@ -10,7 +10,7 @@ from scant.cli.common import example, jobs_option, list_option, note
     "init",
     epilog=example(
         "init project novel.txt --annotators ana,ben --chapters",
-        "init project stories/",
+        "init project stories/ --pre-annotate",
         "init project --annotators cleo",
     ),
 )
@@ -18,12 +18,16 @@ from scant.cli.common import example, jobs_option, list_option, note
 @click.argument("texts", metavar="TEXT...", nargs=-1)
 @list_option("--annotators", metavar="A,B", help="Make a folder for each of them.")
 @click.option("--chapters", is_flag=True, help="Split each text into BOOK/01, BOOK/02 and so on.")
+@click.option("--pre-annotate", is_flag=True, help="Start each new .ann from predicted scenes, to correct.")
+@click.option("--model", metavar="M", help="The scene model for --pre-annotate. Default: segmenter.")
 @jobs_option
 def command(directory: str, texts: tuple[str, ...], **options: Any) -> None:
     """Lay out a brat project, or add to one.
 
     Each annotator gets a folder with every TEXT, an empty .ann beside each, and brat's configuration.
     A TEXT is a plain or Project Gutenberg text in UTF-8, or a folder of them. No annotation is touched.
+
+    --pre-annotate holds for this run only: pass it again when you add texts or annotators.
     """
     from scant.tables import counted, listed
 

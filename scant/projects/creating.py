@@ -18,13 +18,14 @@ from scant.errors import ScantError, ScantWarning, UsageError
 from scant.output import StrPath, replacing, write_folder
 from scant.package import bundled
 from scant.projects.preparing import prepare
+from scant.projects.starting import empty_starts, predicted_starts
 
 _FOLDER_NAME = re.compile(r"(?!hidden_)\w(?:[\w .@-]{0,98}\w)?")
 
 
 @dataclass(frozen=True, slots=True)
 class Project:
-    """`documents` are ids. `notes` say what was changed in the texts, or left out of them."""
+    """`documents` are ids. `notes` say what the texts lost or had changed, and how annotations start."""
 
     path: Path
     annotators: Sequence[str]
@@ -50,13 +51,12 @@ class _Desk:
                 raise ScantError(
                     f"{self.texts[name]} exists and is another text; give the new one another name"
                 )
-            if name not in self.annotated:
-                yield f"{self.name}/{name}.ann", _first_annotation(text)
 
-
-def _first_annotation(text: str) -> str:
-    """The `.ann` that an annotator starts from."""
-    return ""
+    def unannotated(self, texts: Mapping[str, str], own_too: bool) -> dict[str, str]:
+        """The path of each `.ann` that is lacking, with its text."""
+        own = self.texts.keys() - self.annotated.keys() if own_too else ()
+        texts = {**{name: self.texts[name].read_text() for name in own}, **texts}
+        return {f"{self.name}/{name}.ann": text for name, text in texts.items() if name not in self.annotated}
 
 
 def init(
@@ -65,9 +65,17 @@ def init(
     annotators: str | Iterable[str] = (),
     *,
     chapters: bool = False,
+    pre_annotate: bool = False,
+    model: StrPath | None = None,
     jobs: int | None = 1,
 ) -> Project:
-    """Give every annotator a folder with the texts. In a project that exists, add what is missing."""
+    """Give every annotator a folder with the texts. In a project that exists, add what is missing.
+
+    With `pre_annotate`, each `.ann` that this call makes holds the scenes that `model` predicts, by default
+    the shipped segmenter.
+    """
+    if model is not None and not pre_annotate:
+        raise UsageError("a model is only used to pre-annotate; pass --pre-annotate too")
     top = Path(directory)
     recorded = _recorded_annotators(top)
     names = _checked([*recorded, *(annotators.split(",") if isinstance(annotators, str) else annotators)])
@@ -82,17 +90,22 @@ def init(
         )
     if not documents:
         raise UsageError(f"{top} has no texts yet; name at least one file or folder")
-
-    def files() -> Iterator[tuple[str, str]]:
-        for desk in desks:
-            yield from desk.missing(new if desk.name in recorded else held | new)
-        yield from ((name, content) for name, content in _fittings(names) if not (top / name).exists())
-
-    write_folder(top, ((name, content.encode()) for name, content in files()))
+    files: dict[str, str] = {}
+    lacking: dict[str, str] = {}
+    for desk in desks:
+        due = new if desk.name in recorded else held | new
+        files.update(desk.missing(due))
+        lacking |= desk.unannotated(due, own_too=pre_annotate)
+    existing = [file for desk in desks for file in desk.annotated.values()]
+    starts, remarks = (
+        predicted_starts(lacking, existing, model, jobs) if pre_annotate else empty_starts(lacking, existing)
+    )
+    files |= starts | {name: content for name, content in _fittings(names) if not (top / name).exists()}
+    write_folder(top, ((name, content.encode()) for name, content in files.items()))
     if names != recorded:  # last, so that running it again completes a run that was cut short
         with replacing(top / PROJECT_FILE) as stream:
             stream.write((json.dumps({"annotators": names}, indent=2, ensure_ascii=False) + "\n").encode())
-    return Project(top, names, documents, notes)
+    return Project(top, names, documents, notes + remarks)
 
 
 def _recorded_annotators(top: Path) -> list[str]:
