@@ -131,26 +131,58 @@ def _independent(project: Corpus) -> list[str]:
 
 def pair_sides(sides: Mapping[str, Corpus]) -> Pairing:
     """Pair named corpora by document id. Single files pair whatever they are called."""
-    by_id: dict[str, dict[str, tuple[Entry, Options]]] = defaultdict(dict)
-    single_files = all(os.path.isfile(corpus.name) and len(corpus) == 1 for corpus in sides.values())
-    for name, corpus in sides.items():
-        for entry in corpus.entries:
-            by_id[next(iter(by_id), entry.id) if single_files else entry.id][name] = entry, corpus.options
-    panels = [Panel(name, entries) for name, entries in sorted(by_id.items()) if len(entries) > 1]
+    every = _panels(sides, as_one=_are_single_files(sides.values()))
+    panels = [panel for panel in every if len(panel.entries) > 1]
     if not panels:
         held = "; ".join(f"{name} has {listed(corpus.ids, 3)}" for name, corpus in sides.items())
         raise ScantError(f"no document has the same id on two sides ({held}); give the files the same names")
-    unpaired = {name: next(iter(entries)) for name, entries in sorted(by_id.items()) if len(entries) == 1}
+    unpaired = {panel.id: next(iter(panel.entries)) for panel in every if len(panel.entries) == 1}
     return Pairing(list(sides), panels, unpaired)
 
 
-def _sides_of_sources(corpora: Sequence[Corpus], chosen: Sequence[str]) -> dict[str, Corpus]:
+def every_panel(corpora: Sequence[Corpus]) -> list[Panel]:
+    """Every document, paired where it can be and else alone. A consensus takes part too."""
+    if len(corpora) == 1:
+        sides = {name: corpora[0].by(name) for name in _present(corpora[0])}
+    else:
+        sides = _sides_of_sources(corpora, ())
+    one_text = _are_single_files(corpora) and len({one.content for corpus in corpora for one in corpus}) == 1
+    panels = _panels(sides, as_one=one_text)
+    placed = {id(entry) for panel in panels for entry, _ in panel.entries.values()}
+    return panels + [
+        Panel(entry.id, {short_name(corpus.name): (entry, corpus.options)})
+        for corpus in corpora
+        for entry in corpus.entries
+        if id(entry) not in placed  # it lies in no annotator's folder
+    ]
+
+
+def _panels(sides: Mapping[str, Corpus], as_one: bool) -> list[Panel]:
+    by_id: dict[str, dict[str, tuple[Entry, Options]]] = defaultdict(dict)
+    for name, corpus in sides.items():
+        for entry in corpus.entries:
+            by_id[next(iter(by_id), entry.id) if as_one else entry.id][name] = entry, corpus.options
+    return [Panel(name, entries) for name, entries in sorted(by_id.items())]
+
+
+def _are_single_files(corpora: Iterable[Corpus]) -> bool:
+    return all(os.path.isfile(corpus.name) and len(corpus) == 1 for corpus in corpora)
+
+
+def _present(corpus: Corpus) -> list[str]:
+    return sorted({entry.annotator for entry in corpus.entries if entry.annotator})
+
+
+def require_annotators(corpora: Sequence[Corpus], chosen: Iterable[str]) -> None:
     if unknown := set(chosen).difference(*(corpus.annotators for corpus in corpora)):
         corpora[0].by(min(unknown))  # raises, naming the annotators that there are
+
+
+def _sides_of_sources(corpora: Sequence[Corpus], chosen: Sequence[str]) -> dict[str, Corpus]:
+    require_annotators(corpora, chosen)
     sides: dict[str, Corpus] = {}
     for label, corpus in zip(_distinct([corpus.name for corpus in corpora]), corpora, strict=True):
-        present = sorted({entry.annotator for entry in corpus.entries if entry.annotator})
-        names = [name for name in chosen if name in corpus.annotators] or present
+        names = [name for name in chosen if name in corpus.annotators] or _present(corpus)
         if len(names) > 1:
             sides |= {f"{label}/{name}": corpus.by(name) for name in names}
         else:
@@ -158,9 +190,14 @@ def _sides_of_sources(corpora: Sequence[Corpus], chosen: Sequence[str]) -> dict[
     return sides
 
 
+def short_name(source: str, parts: int = 1) -> str:
+    """The end of a path. Results are passed around, so they do not give away where the files lie."""
+    return Path(*Path(os.path.abspath(source)).parts[-parts:]).as_posix()
+
+
 def _distinct(names: Sequence[str]) -> list[str]:
     """The shortest labels that tell the sources apart."""
-    for labels in ([Path(name).name or name for name in names], list(names)):
-        if len(set(labels)) == len(labels):
+    for parts in range(1, max(len(Path(name).parts) for name in names) + 2):
+        if len(set(labels := [short_name(name, parts) for name in names])) == len(names):
             return labels
-    return [f"{name} ({number})" for number, name in enumerate(names, 1)]
+    return [f"{short_name(name)} ({number})" for number, name in enumerate(names, 1)]

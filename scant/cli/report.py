@@ -6,7 +6,12 @@ import scant
 from scant.cli.common import example, list_option, note, reading_options, seed_option
 
 
-@click.command("report", epilog=example("report sample -o sample.html", "report ann/ bo/ -o compared.html"))
+@click.command(
+    "report",
+    epilog=example(
+        "report sample -o sample.html", "report ann/ bo/ -o compared.html", "report novel.txt -o novel.html"
+    ),
+)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("-o", "--output", "out", metavar="FILE.html", required=True, help="The page to write.")
 @click.option("--title", metavar="TEXT", help="The page's heading. Default: the names of the sources.")
@@ -21,7 +26,10 @@ from scant.cli.common import example, list_option, note, reading_options, seed_o
 @seed_option
 @reading_options
 def command(sources: tuple[str, ...], out: str, **options: Any) -> None:
-    """Write an offline page with timelines, texts, disputes and tables."""
+    """Write an offline page with timelines, texts, disputes and tables.
+
+    A plain text, or a folder of them with no annotations, is shown with predicted scenes and VDL.
+    """
     scant.write_report(sources, out, **options)
     if out != "-":
         note(f"wrote {out}; open it in a browser")

@@ -1,25 +1,45 @@
-"""What goes on a page: every document of the sources, whether several annotators have it or one."""
+"""What goes on a page: every document of the sources, with predictions for those that are plain texts."""
 
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from scant.agreement.pairing import Panel, pair_up
+from scant.agreement.pairing import Panel, every_panel, require_annotators
 from scant.corpus.dataset import Corpus
+from scant.corpus.files import list_files
+from scant.corpus.sources import Source
+from scant.corpus.texts import find_texts
+from scant.errors import ScantError
+
+MOST_BYTES = 60_000_000
+PREDICTION = "the prediction"
+_ANNOTATED = {".ann", ".json", ".xml"}
 
 
-def short_name(corpus: Corpus) -> str:
-    """A page is passed around, so it does not give away where the files lie."""
-    return Path(os.path.abspath(corpus.name)).name
+def is_plain(source: Source) -> bool:
+    """Whether it is a text, or a folder or archive of texts, with no annotation at all."""
+    if not isinstance(source, str | os.PathLike) or not (path := Path(source)).exists():
+        return False
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        suffixes = {Path(name).suffix.lower() for name in list_files(path)}
+        return ".txt" in suffixes and suffixes.isdisjoint(_ANNOTATED)
+    partners = (name[-4:].lower() for name in os.listdir(path.parent) if name[:-4] == path.stem)
+    return path.suffix.lower() not in _ANNOTATED and ".ann" not in partners
+
+
+def predicted(paths: Sequence[str], skip_invalid: bool, jobs: int | None) -> Corpus:
+    """All plain texts together, as one more source."""
+    from scant.models.plain import predict_texts
+
+    _require_one_page(sum(text.size for text in find_texts(paths)))  # before the models' work, not after
+    return Corpus.of(predict_texts(paths, skip_invalid, jobs), PREDICTION)
 
 
 def narrow(corpora: Sequence[Corpus], chosen: Sequence[str]) -> list[Corpus]:
     """Keep the chosen annotators of each source that has any. A lone source shows all by default."""
-    if unknown := set(chosen).difference(*(corpus.annotators for corpus in corpora)):
-        corpora[0].by(min(unknown))  # raises, naming the annotators that there are
+    require_annotators(corpora, chosen)
     narrowed = []
     for corpus in corpora:
         if set(chosen).intersection(corpus.annotators):
@@ -30,19 +50,9 @@ def narrow(corpora: Sequence[Corpus], chosen: Sequence[str]) -> list[Corpus]:
 
 def gather(corpora: Sequence[Corpus]) -> list[Panel]:
     """A panel for each text, in the order of their ids, with `ch2` before `ch10`."""
-    everybody = corpora[0].annotators if len(corpora) == 1 else ()  # a consensus too
-    panels, unpaired = pair_up(corpora, annotator=everybody)[1:3] if _share_a_text(corpora) else ([], {})
-    paired = {id(entry) for panel in panels for entry, _ in panel.entries.values()}
-    alone = [
-        Panel(
-            entry.id,
-            {unpaired.get(entry.id) or entry.annotator or short_name(corpus): (entry, corpus.options)},
-        )
-        for corpus in corpora
-        for entry in corpus.entries
-        if id(entry) not in paired
-    ]
-    return sorted([*panels, *alone], key=lambda panel: re.sub(r"\d+", lambda n: n[0].zfill(12), panel.id))
+    panels = every_panel(corpora)
+    _require_one_page(sum(panel.size // len(panel.entries) for panel in panels))
+    return sorted(panels, key=lambda panel: re.sub(r"\d+", lambda n: n[0].zfill(12), panel.id))
 
 
 def named_by_annotator(corpus: Corpus) -> Corpus:
@@ -50,10 +60,9 @@ def named_by_annotator(corpus: Corpus) -> Corpus:
     return replace(corpus, name=corpus.annotators[0]) if len(corpus.annotators) == 1 else corpus
 
 
-def _share_a_text(corpora: Sequence[Corpus]) -> bool:
-    several = len(corpora) > 1
-    ids = Counter(entry.id for corpus in corpora for entry in corpus.entries if several or entry.annotator)
-    if max(ids.values(), default=0) > 1:
-        return True
-    single_files = several and all(os.path.isfile(corpus.name) and len(corpus) == 1 for corpus in corpora)
-    return single_files and len({document.content for corpus in corpora for document in corpus} - {None}) == 1
+def _require_one_page(size: int) -> None:
+    if size > MOST_BYTES:
+        raise ScantError(
+            f"{size / 1e6:,.0f} MB of text is too much for one page (at most "
+            f"{MOST_BYTES / 1e6:,.0f} MB); report on one split or folder at a time"
+        )

@@ -12,21 +12,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from scant import parallel
 from scant.agreement.disputes import Dispute, find_disputes
 from scant.agreement.measuring import agree
-from scant.agreement.pairing import Panel, leading
+from scant.agreement.pairing import Panel, leading, short_name
 from scant.corpus.checking import read
 from scant.corpus.dataset import Corpus
 from scant.corpus.sources import Source, several
 from scant.counting import stats
-from scant.errors import ScantError, UsageError
+from scant.errors import UsageError
 from scant.output import StrPath, open_output
 from scant.package import VERSION
-from scant.report.gathering import gather, named_by_annotator, narrow, short_name
+from scant.report.gathering import PREDICTION, gather, is_plain, named_by_annotator, narrow, predicted
 from scant.report.passages import Passage, cut_passages
 from scant.report.timeline import Lane, draw_lane, opening_words, share
 from scant.schema import VISUAL_TYPES
 from scant.tables import Table, counted
-
-MOST_BYTES = 60_000_000
 
 
 class _Placed(NamedTuple):
@@ -66,39 +64,39 @@ def write_report(
     """Write one offline page for a source, or for a list of sources that each stand for an annotator.
 
     Boundaries at most `window` sentences apart are a near miss. `annotator` narrows it to those named.
+    Plain texts with no annotations are shown with the shipped models' predictions.
     """
     if out != "-" and Path(out).suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"a report is a web page, so {out} must end in .html")
     if not isinstance(window, int) or window < 0:
         raise UsageError(f"the window of a report is a number of sentences, such as 3; got {window!r}")
-    corpora = []
+    corpora, plain = [], []
     for one in several(source):
+        if is_plain(one):
+            plain.append(str(one))
+            continue
         corpus = read(one, schema=schema, ignore=ignore, map=map, skip_invalid=skip_invalid, jobs=jobs)
         corpora.append(corpus if isinstance(one, str | os.PathLike | Corpus) else named_by_annotator(corpus))
+    names = [short_name(name) for name in (*(corpus.name for corpus in corpora), *plain)]
+    if plain:
+        corpora.append(predicted(plain, skip_invalid, jobs))
     corpora = narrow(corpora, [annotator] if isinstance(annotator, str) else list(annotator))
     panels = gather(corpora)
-    _require_one_page(panels)
     compared = any(len(panel.entries) > 1 for panel in panels)
+    stories = list(parallel.run(partial(_lay_out, window), panels, jobs))
     page = _render(
-        title=title or ", ".join(dict.fromkeys(short_name(corpus) for corpus in corpora)),
+        title=title or ", ".join(dict.fromkeys(names)),
         descriptions=[corpus.release.manifest.description for corpus in corpora if corpus.release],
         annotators=list(dict.fromkeys(name for panel in panels for name in panel.entries)),
-        stories=list(parallel.run(partial(_lay_out, window), panels, jobs)),
+        stories=stories,
+        models=list(dict.fromkeys(lane.model for story in stories for lane in story.lanes)),
         agreement=agree(corpora, window=(0, window), seed=seed, jobs=jobs).tables() if compared else [],
         counts=[table for corpus in corpora for table in _counts(corpus, jobs)],
         window=window,
+        prediction=PREDICTION,
     )
     with open_output(out) as stream:
         stream.writelines(part.encode(errors="backslashreplace") for part in page)
-
-
-def _require_one_page(panels: Sequence[Panel]) -> None:
-    size = sum(panel.size // len(panel.entries) for panel in panels)
-    if size > MOST_BYTES:
-        raise ScantError(
-            f"{size / 1e6:,.0f} MB of annotated text is too much for one page (at most "
-            f"{MOST_BYTES / 1e6:,.0f} MB); report on one split or folder at a time"
-        )
 
 
 def _lay_out(window: int, panel: Panel) -> _Story:
@@ -122,7 +120,7 @@ def _lay_out(window: int, panel: Panel) -> _Story:
 
 def _counts(corpus: Corpus, jobs: int | None) -> list[Table]:
     tables = stats(corpus, jobs=jobs).tables()
-    return [replace(table, title=f"What {short_name(corpus)} holds") for table in tables]
+    return [replace(table, title=f"What {short_name(corpus.name)} holds") for table in tables]
 
 
 def _render(**content: object) -> Iterator[str]:

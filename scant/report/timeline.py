@@ -8,7 +8,8 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from scant.agreement.pairing import Side
-from scant.document import Link, Range, Scene, Segment, Span
+from scant.brat.origin import origins
+from scant.document import Document, Link, Range, Scene, Segment, Span
 from scant.schema import NON_SCENE, SDS, SEQUENCE
 
 RESUMED = "resumed"
@@ -55,6 +56,8 @@ class Lane:
     blocks: Sequence[Block]
     arcs: Sequence[Arc]
     scenes: int
+    model: str | None
+    """The model whose prediction this is, if nobody has changed it or added to it."""
 
 
 def draw_lane(annotator: str, side: Side) -> Lane:
@@ -78,7 +81,15 @@ def draw_lane(annotator: str, side: Side) -> Lane:
     arcs = list(_arcs(scenic, document.links))
     for arc in arcs:
         arc.target.arrivals.append(arc)
-    return Lane(annotator, [drawn for _, drawn in marked], arcs, len(names))
+    return Lane(annotator, [drawn for _, drawn in marked], arcs, len(names), _model(document))
+
+
+def _model(document: Document) -> str | None:
+    annotation = document.annotation
+    if annotation.relations or any(span.type != SDS for span in annotation.spans):
+        return document.metadata.get("model")
+    untouched = (one.model for one in origins(document.standoff) if one.is_untouched(annotation))
+    return min(untouched, default=document.metadata.get("model"))
 
 
 def share(sentences: Sequence[Range], number: int) -> float:

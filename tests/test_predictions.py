@@ -1,0 +1,125 @@
+"""Predictions in `init`, `agree`, `evaluate` and `report`. Nothing here depends on where the model cuts."""
+
+import re
+from pathlib import Path
+
+import pytest
+from stories import KITCHEN, TEXT, write_pair
+
+import scant
+from scant.brat.origin import origins
+from scant.models.scenes import segmenting
+
+STORY = next(iter(scant.read("sample"))).text + "\n* * *\n\n" + TEXT
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("nets.txt").write_text(STORY, "utf-8")
+
+
+@pytest.fixture
+def project(cli):
+    cli("init", "p", "nets.txt", "--annotators", "ana,ben", "--pre-annotate")
+    return Path("p")
+
+
+def delete_first_scene(path):
+    path.write_text(
+        re.sub(r"(?m)^(T1\t|#\d+\tAnnotatorNotes T1\t).*\n", "", path.read_text("utf-8")), "utf-8"
+    )
+
+
+def page(cli, *sources):
+    cli("report", *sources, "-o", "page.html")
+    return Path("page.html").read_text("utf-8")
+
+
+def test_everybody_starts_from_one_prediction(cli, monkeypatch):
+    texts, segment = [], segmenting.segment
+    monkeypatch.setattr(segmenting, "segment", lambda text, model: texts.append(text) or segment(text, model))
+    result = cli("init", "p", "nets.txt", "--annotators", "ana,ben", "--pre-annotate")
+    assert "added later start empty" in result.stderr
+    [text] = texts
+    assert {one.standoff for one in scant.read("p")} == {segment(text).document.standoff}
+    assert scant.validate("p").errors == 0
+
+
+def test_later_runs_replace_nothing_and_say_how_new_files_start(cli, project):
+    start = (project / "ana/nets.ann").read_bytes()
+    delete_first_scene(project / "ana/nets.ann")
+    corrected = (project / "ana/nets.ann").read_bytes()
+    assert "1 new annotation left empty" in cli("init", "p", "--annotators", "cleo").stderr
+    assert "kept 3 existing" in cli("init", "p", "--annotators", "dov", "--pre-annotate").stderr
+    held = [(project / name / "nets.ann").read_bytes() for name in ("ana", "ben", "cleo", "dov")]
+    assert held == [corrected, start, b"", start]
+    (project / "cleo/nets.ann").unlink()
+    cli("init", "p", "--pre-annotate")
+    assert (project / "cleo/nets.ann").read_bytes() == start
+
+
+def test_a_wrong_model_leaves_no_project(cli):
+    call = "init", "p", "nets.txt", "--annotators", "ana", "--model", "vdl"
+    assert "pass --pre-annotate" in cli(*call, code=2).stderr
+    assert "not for scenes" in cli(*call, "--pre-annotate", code=2).stderr
+    assert not Path("p").exists()
+
+
+def test_agree_names_shared_and_untouched_predictions(cli, cli_json, project):
+    delete_first_scene(project / "ana/nets.ann")
+    cli("init", "p", "--annotators", "cleo")
+    [start] = cli_json("agree", "p")["origins"]
+    assert (start["id"], start["model"], start["shared"]) == ("nets", "segmenter", True)
+    assert (start["annotators"], start["untouched"]) == (["ana", "ben"], ["ben"])
+    for options in [], ["--thesis"], ["--format", "csv"]:
+        output = cli("agree", "p", *options).output
+        assert "inflated, since ana and ben started" in output and "prediction: ben/nets\n" in output
+    alone = cli("agree", "p", "--annotator", "ana,cleo").stdout
+    assert "ana started from predictions" in alone and "inflated" not in alone
+
+
+def test_annotations_made_from_nothing_have_no_origins(cli_json):
+    assert cli_json("agree", "sample:test", "--kappa-only")["origins"] == []
+
+
+def test_evaluate_refuses_brat_files_of_training_texts(cli, cli_json):
+    write_pair(Path("gold"), KITCHEN, name="ch1")
+    cli("train", "crf", "gold", "-o", "model")
+    cli("init", "p", "gold", "--annotators", "ana", "--pre-annotate", "--model", "model")
+    [origin] = origins(Path("p/ana/ch1.ann").read_text("utf-8"))
+    assert (origin.model, origin.seen_in_training) == ("crf", True)
+    assert "trained on ch1" in cli("evaluate", "gold", "p/ana", code=1).stderr
+    assert "seen-in-training:1" in cli_json("evaluate", "gold", "p/ana", "--allow-training")["signature"]
+    assert "Gold started from predictions by crf" in cli("evaluate", "p/ana", "gold").stdout
+
+
+def test_a_plain_text_is_reported_as_a_prediction(cli):
+    html = page(cli, "nets.txt")
+    assert "These are a model’s predictions" in html and "<h1>nets.txt</h1>" in html
+    assert (
+        f"{len(scant.segment(STORY))} predicted scenes" in html and '<mark title="the prediction: VDL' in html
+    )
+
+
+def test_plain_texts_go_beside_annotations(cli):
+    write_pair(Path("gold"), KITCHEN)
+    Path("texts").mkdir()
+    Path("texts/ch1.TXT").write_text(TEXT)
+    Path("texts/empty.txt").touch()
+    assert "3 texts" in page(cli, "texts", "nets.txt")
+    html = page(cli, "gold", "texts")
+    assert "What is labelled “predicted”" in html and "How far the annotators agree" in html
+    assert "predict" not in page(cli, "gold/ch1.txt")
+
+
+def test_a_brat_file_counts_as_a_prediction_until_it_is_corrected(cli, project):
+    assert "These are a model’s predictions" in page(cli, "p/ana")
+    delete_first_scene(project / "ana/nets.ann")
+    assert "model’s prediction" not in page(cli, "p/ana")
+
+
+def test_an_unreadable_plain_text_is_named(cli):
+    Path("old.txt").write_bytes(b"caf\xe9")
+    assert "old.txt: it is not UTF-8" in cli("report", ".", "-o", "page.html", code=1).stderr
+    assert "1 text" in page(cli, ".", "--skip-invalid")
