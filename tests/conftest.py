@@ -10,6 +10,9 @@ from scant.cli import main
 
 ROOT = Path(__file__).parent.parent
 
+# Tests run side by side, and libraries that each take every core slow one another down many times over.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

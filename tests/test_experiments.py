@@ -194,3 +194,38 @@ def test_a_saved_model_is_scored_only_on_unseen_texts(cli, cli_json, tmp_path, f
 def test_what_cannot_run_says_why(cli, tmp_path, arguments, code, message):
     write_classes(tmp_path, [0, 1])
     assert message in cli("experiment", "vdl-token", tmp_path, *BASELINE, *arguments, code=code).stderr
+
+
+def test_no_text_is_scored_that_also_served_for_tuning_or_as_unlabelled_text(tmp_path, cli):
+    split = ["experiment", "scenes", "sample", "--protocol", "split"]
+    assert "also a dev text" in cli(*split, "--dev", "sample:test", "--models", "texttiling", code=1).stderr
+    scant.train("texttiling", "sample:train", tmp_path / "tuned", dev="sample:test")
+    assert "was tuned on" in cli(*split, "--saved", tmp_path / "tuned", code=1).stderr
+    scant.export("sample:test", tmp_path / "plain", format="brat")
+    assert (
+        "held-out text"
+        in cli(*split, "--models", f"segmenter:unlabelled={tmp_path / 'plain'}", code=1).stderr
+    )
+
+
+def test_a_copy_of_a_text_under_another_name_is_refused():
+    stories = list(scant.read("sample:dev"))
+    copy = scant.Document("copy", stories[0].text, stories[0].annotation, stories[0].annotator)
+    with pytest.raises(scant.ScantError, match="is also a"):
+        scant.experiment("scenes", [*stories, copy], models=["even"])
+
+
+def test_results_under_another_seed_do_not_join(tmp_path, cli):
+    run = ["experiment", "scenes", "sample", "--models", "random"]
+    cli(*run, "--seed", "3", "--format", "json", "-o", tmp_path / "random.json")
+    assert "its seed" in cli(*run, "--results", tmp_path, code=1).stderr
+
+
+def test_a_setting_that_the_user_gave_is_not_tuned_away():
+    assert scant.train("texttiling", "sample", settings={"threshold": 0.9}).threshold == 0.9
+
+
+def test_predictions_on_training_texts_stay_marked_in_brat(tmp_path, cli):
+    train = scant.read("sample:train")
+    scant.export(scant.train("even", train).predict(train), tmp_path, format="brat")
+    assert "was trained on" in cli("evaluate", "sample:train", tmp_path, code=1).stderr

@@ -253,5 +253,5 @@ def test_training_learns_the_labels_and_records_the_unlabelled_texts(cli, tmp_pa
         tmp_path / "out",
     )
     assert "was trained on shop" in cli("evaluate", tmp_path / "out", tmp_path / "out", code=1).stderr
-    with pytest.raises(scant.ScantError, match="holds the dev text"):
+    with pytest.raises(scant.ScantError, match="holds the held-out text"):
         scant.train("segmenter", "sample:train", dev=[scant.segment(SHOP).document], settings=chosen)

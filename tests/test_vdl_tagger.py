@@ -239,7 +239,7 @@ def test_the_record_lists_the_unlabelled_texts(cli, cli_json, library, small):
 def test_a_dev_text_may_not_be_among_the_unlabelled(library, small):
     dev = next(iter(scant.read("sample:dev")))
     (library / "omnibus.txt").write_bytes(f"{STORY}\n\n{dev.text}".encode())
-    with pytest.raises(scant.ScantError, match=f"holds the dev text {dev.id}"):
+    with pytest.raises(scant.ScantError, match=f"holds the held-out text {dev.id}"):
         scant.train("vdl", "sample", settings={**small, "unlabelled": str(library)})
 
 

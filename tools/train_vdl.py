@@ -7,7 +7,6 @@ teachers label the books of the train split, and no other. It takes minutes on a
 import os
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import scant
@@ -30,11 +29,8 @@ def main(novels: Path, out: Path) -> None:
             if sha256(content) != manifest.originals[name].sha256:
                 sys.exit(f"{novels / name} is not the edition at {manifest.originals[name].url}")
             Path(BOOKS, name).write_bytes(content)
-        model = scant.train("vdl", corpus, settings=SETTINGS)
+        scant.train("vdl", corpus, out, settings=SETTINGS)
         os.chdir(novels)
-    # Chapters without a VDL layer were read too, as part of their books.
-    model.provenance = replace(model.provenance, texts=[chapter.text_sha256 for chapter in chapters])
-    model.save(out)
 
 
 if __name__ == "__main__":

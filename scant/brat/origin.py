@@ -21,10 +21,11 @@ class Origin(NamedTuple):
     """Eight hexadecimal digits, which are the same wherever the same spans were predicted."""
     seen_in_training: bool = False
 
-    def note(self, number: int, span: str, confidence: float) -> Note:
+    def note(self, number: int, span: str, confidence: float | None) -> Note:
         """Every span gets one, since deleting a span deletes its note."""
         origin = f"predicted by {self.model} ({self.prediction}){_SEEN * self.seen_in_training}"
-        return Note(f"#{number}", "AnnotatorNotes", span, f"confidence {confidence:.2f}, {origin}")
+        sureness = "" if confidence is None else f"confidence {confidence:.2f}, "
+        return Note(f"#{number}", "AnnotatorNotes", span, sureness + origin)
 
     def is_untouched(self, annotation: Annotation) -> bool:
         """Whether the SDSs are still just those that were predicted."""

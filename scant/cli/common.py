@@ -54,7 +54,7 @@ jobs_option = click.option(
     help="Processes to use. Default: all cores, on large input.",
 )
 seed_option = click.option(
-    "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed for all that is random."
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Seed for all that is random."
 )
 annotator_option = click.option("--annotator", metavar="NAME", help="Take only this annotator.")
 map_option = click.option(

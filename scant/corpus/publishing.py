@@ -40,6 +40,8 @@ from scant.text.tokens import count_words
 SOLE_ANNOTATOR = "main"
 SHARES = {"train": 0.7, "dev": 0.15, "test": 0.15}
 
+_CHAPTER_NUMBER = re.compile(r"(?:[-_. ]+[Cc]|(?<=[a-z])C)(?i:h|hap|hapter)[-_. ]?\d+.*$")
+
 
 def release(
     project: Source,
@@ -113,7 +115,7 @@ def release(
 def work_of(document_id: str) -> str:
     """The book that a document is from: its top folder, or its name without a chapter number."""
     folder, slash, _ = document_id.partition("/")
-    return folder if slash else re.sub(r"(?i)[-_. ]+(?:ch|chap|chapter)[-_. ]?\d+.*$", "", document_id)
+    return folder if slash else _CHAPTER_NUMBER.sub("", document_id)
 
 
 def _without_unmarked(corpus: Corpus) -> Corpus:

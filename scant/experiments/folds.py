@@ -1,14 +1,16 @@
 """Which sentences a model learns from, and on which it is scored."""
 
+import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from scant.corpus.publishing import work_of
-from scant.errors import ScantError
+from scant.errors import ScantError, ScantWarning
 from scant.models.examples import Labelled
 from scant.models.features.resources import require_baselines
-from scant.tables import counted
+from scant.tables import counted, listed
 
 Part = Mapping[int, Sequence[int]]
 """The numbers of some sentences, by the index of their document."""
@@ -37,6 +39,9 @@ def by_book(examples: Sequence[Labelled], count: int | None = None) -> list[Fold
     books: dict[str, dict[int, Sequence[int]]] = defaultdict(dict)
     for index, example in enumerate(examples):
         books[book_of(example)][index] = example.chosen
+    if len(books) > 1 and len({re.sub(r"\d+", "", book) for book in books}) < len(books):
+        message = f"names that differ only in a number count as different books: {listed(sorted(books), 4)}"
+        warnings.warn(f"{message}; put one book's chapters in one folder", ScantWarning, stacklevel=2)
     count = count or max(2, min(BOOK_FOLDS, len(books)))
     if len(books) < count:
         raise ScantError(

@@ -39,7 +39,7 @@ def _read(path: Path, experiment: str, design: Design) -> Earlier:
         if stored["experiment"] != experiment:
             raise ScantError(f"{path} is from the experiment {stored['experiment']}, not {experiment}")
         rows = [Row(**{field.name: row[field.name] for field in fields(Row)}) for row in stored["results"]]
-        conditions = {key: str(stored[key]) for key in ("digest", "protocol")}
+        conditions = _conditions(stored["digest"], stored["signature"])
         earlier = Earlier(path, conditions, dict(stored["parts"]), dict(stored["scopes"]), rows)
         for part in {*earlier.parts, *earlier.scopes, *(row.scored_on for row in rows)}:
             # Laying the rows out shows now, and not after a long run, whether they are whole.
@@ -51,12 +51,23 @@ def _read(path: Path, experiment: str, design: Design) -> Earlier:
     return earlier
 
 
+def _conditions(digest: str, signature: str) -> dict[str, str]:
+    """What rows must share to stand under one signature."""
+    settings = dict(part.split(":", 1) for part in signature.split("|"))
+    return {"digest": digest, **{key: settings[key] for key in ("protocol", "labels", "seed")}}
+
+
 def merged(results: Results, earlier: Iterable[Earlier]) -> Results:
     """Rows must come from the same data and folds. Of two rows with one label, the first stays."""
     parts, scopes = dict(results.parts), dict(results.scopes)
     rows = {(row.model, row.scored_on): row for row in results.rows}
+    ours = _conditions(results.digest, results.signature)
     for file in earlier:
-        causes = [f"its {key}" for key, value in file.conditions.items() if getattr(results, key) != value]
+        causes = [
+            f"its {key.replace('labels', 'choice of labels')}"
+            for key, value in file.conditions.items()
+            if ours[key] != value
+        ]
         causes += [
             f"what it scored as {part}"
             for part, digest in file.parts.items()
@@ -65,7 +76,7 @@ def merged(results: Results, earlier: Iterable[Earlier]) -> Results:
         if causes:
             raise ScantError(
                 f"{file.path} cannot join this table, since {causes[0]} differs; "
-                "give the source, protocol and folds that it came from, or run its models again"
+                "give the source, protocol, folds and seed that it came from, or run its models again"
             )
         scopes |= {part: scope for part, scope in file.scopes.items() if part not in scopes}
         for row in file.rows:

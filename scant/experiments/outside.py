@@ -1,12 +1,11 @@
 """Dev and test documents that come from other sources than the training ones."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from scant.corpus.checking import text_digest
 from scant.corpus.dataset import Corpus
-from scant.errors import ScantError, UsageError
+from scant.errors import UsageError
 from scant.models.examples import Labelled
 
 
@@ -21,15 +20,9 @@ def with_outside(
     A source that has no splits is all for training.
     """
     examples = [_in_split(one, _split_of(one) or "train") for one in own]
-    learnt = {text_digest(one.document) for one in examples if _split_of(one) == "train"}
 
-    def held_out(corpus: Corpus, split: str) -> Iterator[Labelled]:
-        for example in select(corpus):
-            if text_digest(example.document) in learnt:
-                raise ScantError(
-                    f"{example.document.id} of {corpus.name} is also a training text; take it out"
-                )
-            yield _in_split(example, split)
+    def held_out(corpus: Corpus, split: str) -> list[Labelled]:
+        return [_in_split(example, split) for example in select(corpus)]
 
     if dev is not None:
         examples = [*(one for one in examples if _split_of(one) != "dev"), *held_out(dev, "dev")]

@@ -8,14 +8,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from scant.corpus.checking import read, text_digest
+from scant.corpus.checking import read
 from scant.corpus.manifest import sha256
 from scant.corpus.sources import Source
-from scant.errors import ScantError, UsageError
+from scant.errors import UsageError
 from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
 from scant.experiments.checkpoints import Checkpoints
 from scant.experiments.design import Design, Results, Row
 from scant.experiments.folds import HELD_OUT, Fold, Part, book_of, by_book, by_split, stratified, with_dev
+from scant.experiments.leaks import refuse_seen_texts, refuse_shared_texts
 from scant.experiments.merging import merged, read_results
 from scant.experiments.outside import with_outside
 from scant.labels.sentences import splitter_of
@@ -74,8 +75,9 @@ def experiment(
         others = [read(test, **options) for test in tests]
         examples, outside = with_outside(examples, held_out, others, selection.required)
     plan = _folds(design, examples, protocol, folds, outside)
+    refuse_shared_texts(examples, plan)
     for label, model in entrants.items():
-        _refuse_seen_texts(label, model, examples, plan)
+        refuse_seen_texts(label, model, examples, plan)
         model.require_resources()
     checkpoints = Checkpoints(name, digest_of([*examples, *extra]), captions_replace, seed)
     run = _Run(design, selection, examples, extra, plan, checkpoints, fresh, progress)
@@ -133,18 +135,6 @@ def _folds(
     if protocol == "thesis":
         return stratified(examples, list(map(design.classes, examples)), count)
     return by_split(examples, ["dev"] if protocol == "dev" else ["dev", "test", *outside])
-
-
-def _refuse_seen_texts(
-    label: str, model: AnyModel, examples: Sequence[Labelled], plan: Sequence[Fold]
-) -> None:
-    seen = set(model.provenance.texts) if model.provenance else set()
-    for index in sorted({index for fold in plan for part in fold.scored.values() for index in part}):
-        if text_digest(document := examples[index].document) in seen:
-            raise ScantError(
-                f"{label} was trained on {document.id}; "
-                "score it on held-out texts with --protocol split, or train it anew with --models"
-            )
 
 
 def _scope(corpus: str, kind: str, examples: Sequence[Labelled], plan: Sequence[Fold], outside: bool) -> str:

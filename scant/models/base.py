@@ -1,19 +1,25 @@
 """What every model does: describe a document, learn from examples, and annotate."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
-from scant.corpus.checking import read, text_digest
+from scant.brat import format_annotation
+from scant.brat.origin import Origin, digits_of
+from scant.corpus.checking import read
 from scant.corpus.dataset import Corpus
 from scant.corpus.sources import Source
 from scant.document import Annotation, Document, Range, Segmentation
 from scant.errors import ScantError
 from scant.labels.sentences import segmentation_of, sentences_of
 from scant.models.storage import Provenance, Saved, write_model
+from scant.models.unlabelled import fingerprints
 from scant.output import StrPath
+from scant.schema import SDS
+from scant.text.chapters import Contents
 
 Settings = TypeVar("Settings")
 Features = TypeVar("Features")
@@ -40,6 +46,8 @@ class Model(ABC, Generic[Settings, Features]):
 
     task: ClassVar[Task]
     settings_type: type[Settings]
+    tunable: ClassVar[tuple[str, ...]] = ()
+    """The settings that dev overrides while `tune` is on. Giving one of them turns it off."""
 
     def __init__(self, name: str, settings: Settings, seed: int = 0) -> None:
         self.name = name
@@ -100,17 +108,26 @@ class Model(ABC, Generic[Settings, Features]):
         corpus = read(source, **options)
         return Corpus.of(self._predictions(corpus), self.name)
 
+    def has_seen(self, text: str, contents: Contents | None = None) -> bool:
+        """Whether it was trained on this text, or on a chapter of it, whatever the line endings."""
+        return bool(self.provenance and set(self.provenance.texts).intersection(fingerprints(text, contents)))
+
     def _predictions(self, corpus: Corpus) -> Iterator[Document]:
-        seen = set(self.provenance.texts) if self.provenance else set()
         for document in corpus.one_of_each():
             sentences = sentences_of(document)
             annotation = self.annotate(document.text, sentences, self.describe(document.text, sentences))
-            metadata = {**document.metadata, "model": self.name}
-            if text_digest(document) in seen:
-                metadata["seen_in_training"] = "yes"
-            yield replace(
-                document, annotation=annotation, annotator=None, standoff=None, frozen=None, metadata=metadata
-            )
+            yield self.credited(replace(document, annotator=None), annotation, self.has_seen(document.text))
+
+    def credited(
+        self, document: Document, annotation: Annotation, seen: bool, confidences: Iterable[float] = ()
+    ) -> Document:
+        """The annotated document, with its origin both in its metadata and in notes that brat keeps."""
+        origin = Origin(self.name, digits_of((span.start, span.end) for span in annotation.spans), seen)
+        marks = enumerate(zip_longest(annotation.select(SDS), confidences), 1)
+        notes = [origin.note(number, span.id, confidence) for number, (span, confidence) in marks]
+        metadata = {**document.metadata, "model": self.name, **({"seen_in_training": "yes"} if seen else {})}
+        standoff = format_annotation(annotation, document.text, notes)
+        return replace(document, annotation=annotation, standoff=standoff, frozen=None, metadata=metadata)
 
     def save(self, out: StrPath) -> None:
         """Write a new folder that `scant.load_model` reads."""

@@ -33,6 +33,8 @@ def create(name: str, settings: Mapping[str, object] | None = None, seed: int = 
     model_type = getattr(import_module(f"scant.models.{module}"), class_name)
     defaults = model_type.settings_type(**MODELS[name].settings)
     changes = {key: _setting(name, defaults, key, value) for key, value in (settings or {}).items()}
+    if changes.keys() & set(model_type.tunable):
+        changes.setdefault("tune", False)
     model: AnyModel = model_type(name, dataclasses.replace(defaults, **changes), seed)
     return model
 
@@ -86,7 +88,7 @@ def train(
     ):
         raise ScantError(f"{listed(both)} would be in both training and dev; give --dev other texts")
     learner.fit(examples, list(map(learner.described, checks)))
-    learner.provenance = provenance_of(corpus, examples, selection.summary(corpus), learner.also_read)
+    learner.provenance = _provenance(corpus, examples, checks, selection.summary(corpus), learner.also_read)
     if out is not None:
         learner.save(out)
     return learner
@@ -97,15 +99,17 @@ def labelled_examples(model: AnyModel, corpus: Corpus) -> list[Example[Any]]:
     return list(map(model.described, Selection(model.task).labelled(corpus)))
 
 
-def provenance_of(
-    corpus: Corpus, examples: Sequence[Example[Any]], labels: str = "all", also_read: Sequence[str] = ()
+def _provenance(
+    corpus: Corpus,
+    examples: Sequence[Example[Any]],
+    dev: Sequence[Example[Any]],
+    labels: str,
+    also_read: Sequence[str],
 ) -> Provenance:
-    texts = [text_digest(example.document) for example in examples]
+    texts, dev_texts = ([text_digest(example.document) for example in part] for part in (examples, dev))
     texts += sorted(set(also_read).difference(texts))
-    splitter = splitter_of(examples[0].document)
-    return Provenance(
-        Path(corpus.name).name, corpus_digest(corpus, examples), splitter, texts, VERSION, labels
-    )
+    name, digest = Path(corpus.name).name, corpus_digest(corpus, examples)
+    return Provenance(name, digest, splitter_of(examples[0].document), texts, VERSION, labels, dev_texts)
 
 
 def load_model(model: StrPath) -> AnyModel:

@@ -1,7 +1,7 @@
 """A saved model is a folder: `model.json`, and weights whose checksums it lists."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +32,8 @@ class Provenance:
     scant: str
     labels: str = "all"
     """Whose labels: an annotator's or the agreed ones, and whether captions were added."""
+    dev_texts: Sequence[str] = ()
+    """The checksum of each text on which its settings were chosen."""
 
 
 class Saved(NamedTuple):

@@ -1,32 +1,31 @@
 """Plain texts that a model learns from besides its labelled ones, and how to know them again."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from scant.corpus.texts import find_texts
-from scant.document import checksum
+from scant.document import Document, checksum
 from scant.errors import ScantError
-from scant.models.base import Example
-from scant.text.chapters import Contents
+from scant.text.chapters import Contents, split_chapters
 from scant.text.gutenberg import body_range
 from scant.text.normalising import normalise
 
 _TELLING = 200  # characters; anything shorter may stand in two books by chance
 
 
-def read_unlabelled(folder: str, dev: Sequence[Example[Any]]) -> Iterator[str]:
-    """The texts in a folder, if one is named. None of them may hold a dev text."""
-    held_out = {example.document.id: " ".join(example.document.text.split()) for example in dev}
+def read_unlabelled(folder: str, kept_out: Iterable[Document]) -> Iterator[str]:
+    """The texts in a folder, if one is named. None of them may hold a text that is kept out of training."""
+    held_out = {document.id: " ".join(document.text.split()) for document in kept_out}
     for plain in find_texts([folder] if folder else []):
         text = plain.file.read_text()
         words = " ".join(text.split())
         if leaked := [name for name, passage in held_out.items() if passage in words]:
-            raise ScantError(f"{plain.file} holds the dev text {leaked[0]}; take it out of `unlabelled`")
+            raise ScantError(f"{plain.file} holds the held-out text {leaked[0]}; take it out of `unlabelled`")
         yield text
 
 
-def fingerprints(text: str, contents: Contents) -> list[str]:
+def fingerprints(text: str, contents: Contents | None = None) -> list[str]:
     """The checksums of a text as it stands, and of each text that `scant init` can make of it."""
+    contents = contents or split_chapters(text)
     parts = [text[slice(*body_range(text))], *(text[one.start : one.end] for one in contents.chapters)]
     forms = [text, normalise(text), *(normalise(part) for part in parts if len(part) > _TELLING)]
     return list(dict.fromkeys(map(checksum, forms)))

@@ -48,6 +48,7 @@ class Scored(NamedTuple):
 
 class SceneModel(Model[Settings, Features]):
     task = "scenes"
+    tunable: ClassVar[tuple[str, ...]] = ("threshold",)
     label: ClassVar[Label] = "opens"
     learnt: ClassVar[tuple[str, ...]] = ("threshold",)
     """The attributes that training sets to a plain number. They are saved."""

@@ -49,6 +49,7 @@ Settings = TypeVar("Settings", bound=CrfSettings)
 
 class _BoundaryCrf(SceneModel[Settings, Reading]):
     label = "boundary"
+    tunable = ("threshold", "c2")
     learnt = ("threshold", "c2")
     c2: float
     _crf: Crf

@@ -89,7 +89,7 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
         tokenizer.backend_tokenizer.no_padding()
         vocabulary = pieces.Vocabulary(tokenizer.backend_tokenizer, tokenizer.sep_token_id)
         books, self.also_read = [], []
-        for text in read_unlabelled(self.settings.unlabelled, dev):
+        for text in read_unlabelled(self.settings.unlabelled, (example.document for example in dev)):
             prose = Prose.of(text)
             books += [stream_of(prose, vocabulary)] if len(prose.numbers) else []
             self.also_read += fingerprints(text, prose.contents)

@@ -9,16 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scant.brat import format_annotation
-from scant.brat.origin import Origin
-from scant.document import Annotation, Document, checksum
+from scant.document import Annotation, Document
 from scant.errors import ScantError, UsageError
 from scant.models.applying import model_for
 from scant.models.registry import AnyModel
 from scant.models.scenes.base import SceneModel, Scored, annotation_from
 from scant.models.scenes.prose import Prose
 from scant.models.scenes.segmenter import Segmenter
-from scant.models.unlabelled import fingerprints
 from scant.output import StrPath
 from scant.schema import NON_SCENE, SDS
 from scant.tables import counted
@@ -139,7 +136,8 @@ def outline_of(grain: Grain, model: AnyModel, document: Document) -> Outline:
         count = round(grain.factor * max(int(is_own.sum()), grain.factor > 1))
         annotation = annotation_from(text, prose.sentences, settled + ranked[:count], scored.scenic)
     outline = Outline(list(_passages(text, prose, scored, annotation)), document)
-    return replace(outline, document=_recorded(document, annotation, outline.scenes, model, prose))
+    seen, confidences = model.has_seen(text, prose.contents), [scene.confidence for scene in outline.scenes]
+    return replace(outline, document=model.credited(document, annotation, seen, confidences))
 
 
 def _opinion(model: SceneModel[Any, Any], text: str, prose: Prose) -> tuple[Scored, Sequence[int]]:
@@ -201,19 +199,3 @@ def _passages(text: str, prose: Prose, scored: Scored, annotation: Annotation) -
         opening = " ".join(words[:_OPENING_WORDS]) + " …" * (len(words) > _OPENING_WORDS)
         confidence = round(float(scored.scores[numbers[0]]), 3) if kind in (SDS, NON_SCENE) else 1.0
         yield Passage(kind, scene, chapter, start, end, numbers[0], len(words), confidence, opening)
-
-
-def _recorded(
-    document: Document, annotation: Annotation, scenes: Sequence[Passage], model: AnyModel, prose: Prose
-) -> Document:
-    """The annotated document, with its origin both in its metadata and in notes that brat keeps."""
-    learnt = set(model.provenance.texts if model.provenance else ())
-    seen = not learnt.isdisjoint(fingerprints(document.text, prose.contents))
-    origin = Origin(model.name, checksum(str([(one.start, one.end) for one in scenes]))[:8], seen)
-    notes = [
-        origin.note(number, span.id, scene.confidence)
-        for number, (span, scene) in enumerate(zip(annotation.spans, scenes, strict=True), 1)
-    ]
-    metadata = {**document.metadata, "model": model.name, **({"seen_in_training": "yes"} if seen else {})}
-    standoff = format_annotation(annotation, document.text, notes)
-    return replace(document, annotation=annotation, standoff=standoff, frozen=None, metadata=metadata)

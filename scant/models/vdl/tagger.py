@@ -2,22 +2,22 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from scant.document import Annotation, Range, checksum
+from scant.document import Annotation, Range
 from scant.errors import UsageError
 from scant.models.applying import body_sentences
 from scant.models.base import Example, Model
 from scant.models.pieces import Floats, Tokens, read_graph
-from scant.models.unlabelled import read_unlabelled
+from scant.models.unlabelled import fingerprints, read_unlabelled
 from scant.models.vdl.deciding import Opinion, Thresholds, choose_thresholds
 from scant.models.vdl.network import OUTPUTS, Network
 from scant.models.vdl.spans import INSIDE, annotation_of, sentence_classes, token_tags
-from scant.output import StrPath, write_new
+from scant.output import write_new
 from scant.package import require
 from scant.text.tokens import TOKENIZERS
 
@@ -57,7 +57,6 @@ class Tagger(Model[TaggerSettings, Tokens]):
 
     network: Network
     thresholds: Thresholds
-    _unlabelled_texts: Sequence[str] = ()
 
     def describe(self, text: str, sentences: Sequence[Range]) -> Tokens:
         return Tokens.of(text, sentences)
@@ -67,7 +66,7 @@ class Tagger(Model[TaggerSettings, Tokens]):
             require(module, f"training {self.name}", "'scant[bert]'")
         from scant.models.vdl.teaching import distil
 
-        unlabelled, self._unlabelled_texts = self._read_unlabelled(dev)
+        unlabelled, self.also_read = self._read_unlabelled(dev)
         labelled = [(example.features, _targets(example)) for example in examples]
         self.network = distil(labelled, unlabelled, self.settings, self.seed)
         held_out = [(self._opinion(example.features), _targets(example)) for example in dev]
@@ -76,9 +75,9 @@ class Tagger(Model[TaggerSettings, Tokens]):
 
     def _read_unlabelled(self, dev: Sequence[Example[Tokens]]) -> tuple[list[Tokens], list[str]]:
         tokens, checksums = [], []
-        for text in read_unlabelled(self.settings.unlabelled, dev):
+        for text in read_unlabelled(self.settings.unlabelled, (example.document for example in dev)):
             tokens.append(Tokens.of(text, body_sentences(text)))
-            checksums.append(checksum(text))
+            checksums += fingerprints(text)
         return [row for row in tokens if row.words], checksums
 
     def _opinion(self, tokens: Tokens) -> Opinion:
@@ -100,13 +99,6 @@ class Tagger(Model[TaggerSettings, Tokens]):
         ]
         chances = [float(opinion.token_chances[first:end].mean()) for first, end in runs]
         return Tagged(annotation_of(text, ranges), chances, opinion.class_chances.tolist())
-
-    def save(self, out: StrPath) -> None:
-        """The student learnt from the unlabelled texts too, so the record lists them."""
-        if self.provenance:
-            texts = list(dict.fromkeys([*self.provenance.texts, *self._unlabelled_texts]))
-            self.provenance = replace(self.provenance, texts=texts)
-        super().save(out)
 
     def save_weights(self, folder: Path) -> None:
         vocabulary = self.network.vocabulary

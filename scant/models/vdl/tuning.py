@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import inf
 from typing import Any, Generic, TypeVar
 
 from scant.document import Range
@@ -30,8 +29,8 @@ class Regularised:
 
     def __post_init__(self) -> None:
         require_choice("class_weights", self.class_weights, ("auto", "equal", "balanced"))
-        if not 0 <= self.penalty < inf:
-            raise UsageError(f"penalty must be a positive number, not {self.penalty}")
+        if self.penalty and not 1e-9 <= self.penalty <= 1e9:
+            raise UsageError(f"penalty must be a positive number, from 1e-9 to 1e9, not {self.penalty}")
         if self.penalty and self.classifier not in PENALTIES:
             raise UsageError(f"{self.classifier} has no penalty; leave it out")
         if self.class_weights == "balanced" and self.classifier in ("knn", "crf"):

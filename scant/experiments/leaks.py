@@ -1,0 +1,48 @@
+"""Refuse any plan in which a model would be scored on a text that it has learnt from or been tuned on."""
+
+from collections.abc import Sequence
+
+from scant.corpus.checking import text_digest
+from scant.errors import ScantError
+from scant.experiments.folds import Fold
+from scant.models.examples import Labelled
+from scant.models.registry import AnyModel
+from scant.models.unlabelled import read_unlabelled
+
+
+def refuse_shared_texts(examples: Sequence[Labelled], plan: Sequence[Fold]) -> None:
+    """Two documents may hold one text. The thesis' folds part a single document, which is meant."""
+    digests = [text_digest(example.document) for example in examples]
+    for fold in plan:
+        for kind, scored in fold.scored.items():
+            for role, part in ("training", fold.train), ("dev", {} if kind == "dev" else fold.dev):
+                used = {digests[index]: index for index in part}
+                for index in scored:
+                    if (twin := used.get(digests[index], index)) != index:
+                        names = examples[index].document.id, examples[twin].document.id
+                        raise ScantError(f"{names[0]} is also a {role} text, as {names[1]}; take one out")
+
+
+def refuse_seen_texts(
+    label: str, model: AnyModel, examples: Sequence[Labelled], plan: Sequence[Fold]
+) -> None:
+    scored = {
+        index: (kind, examples[index].document)
+        for fold in plan
+        for kind, part in fold.scored.items()
+        for index in part
+    }
+    if model.provenance is None:
+        unlabelled = getattr(model.settings, "unlabelled", "")
+        for _ in read_unlabelled(unlabelled, (document for _, document in scored.values())):
+            pass  # reading them is the check
+        return
+    trained = [document.id for _, document in scored.values() if model.has_seen(document.text)]
+    dev_texts = model.provenance.dev_texts
+    tuned = [one.id for kind, one in scored.values() if kind != "dev" and text_digest(one) in dev_texts]
+    for how, names in ("trained", trained), ("tuned", tuned):
+        if names:
+            raise ScantError(
+                f"{label} was {how} on {names[0]}; "
+                "score it on held-out texts with --protocol split, or train it anew with --models"
+            )
