@@ -8,6 +8,8 @@ demo: .venv-demo/installed
 	.venv-demo/bin/scant agree sample
 	.venv-demo/bin/scant export sample:train --format iob -o demo/train.iob
 	.venv-demo/bin/scant export sample --format sentences -o demo/sentences.csv
+	.venv-demo/bin/scant report sample -o demo/report.html
+	.venv-demo/bin/scant segment corpora/sample/1.0.0/annotations/first/side-b.txt
 	@echo "The results are in demo/. To go on: source .venv-demo/bin/activate"
 
 test: .venv/installed
