@@ -1,29 +1,25 @@
 """Scene models' scores along a text, as in Hatzel and Biemann's Figures 1 and 2."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from scant.errors import UsageError
 from scant.experiments.design import Observation, Results
-from scant.output import StrPath, open_output
-from scant.package import require
+from scant.output import StrPath
+from scant.pictures import picture_format, save_picture
 from scant.validation.options import require_choice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-FORMATS = ("png", "svg", "pdf")
 
 
 def require_plottable(experiment: str, out: StrPath) -> None:
     """For asking before a long run."""
     if experiment != "scenes":
         raise UsageError("--plot is for the experiment `scenes`")
-    require_choice("type of picture", _format(out), FORMATS)
-    require("matplotlib", "--plot", "'scant[baselines]'")
+    picture_format(out)
 
 
 def plot_scores(results: Results, out: StrPath, document: str | None = None) -> None:
@@ -42,8 +38,7 @@ def plot_scores(results: Results, out: StrPath, document: str | None = None) -> 
         panel.set_title(model, loc="left", fontsize="medium", parse_math=False)
     axes[-1].set_xlabel(f"sentence of {document}", parse_math=False)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=4, frameon=False)
-    with open_output(out) as stream:
-        figure.savefig(stream, format=_format(out), dpi=150)
+    save_picture(figure, out)
 
 
 def _draw(panel: "Axes", one: Observation) -> None:
@@ -59,7 +54,3 @@ def _draw(panel: "Axes", one: Observation) -> None:
 
 def _numbers(spaced: str) -> Sequence[int]:
     return list(map(int, spaced.split()))
-
-
-def _format(out: StrPath) -> str:
-    return Path(out).suffix[1:].lower()

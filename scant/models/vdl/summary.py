@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from scant.errors import UsageError
 from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL
 from scant.models.vdl.finding import Findings
-from scant.output import StrPath, open_output
-from scant.package import require
+from scant.output import StrPath
+from scant.pictures import picture_format, save_picture
 from scant.tables import Table
-from scant.validation.options import require_choice
 
 MOST_BARS = 300
 _CLASSES = {"wholly": WHOLLY_VDL, "partly": PARTLY_VDL, "not": NOT_VDL}
@@ -86,20 +84,14 @@ class Summary:
         axes.set(xlim=(0, 100), ylim=(len(names) - 0.4, -0.6), xlabel="% of sentences")
         axes.spines[["top", "right"]].set_visible(False)
         figure.legend(loc="outside upper right", ncols=3, frameon=False)
-        with open_output(out) as stream:
-            figure.savefig(stream, format=_format(out), dpi=150)
+        save_picture(figure, out)
 
 
 def require_plottable(out: StrPath, bars: int) -> None:
     """For asking before the texts are read."""
-    require_choice("type of picture", _format(out), ("png", "svg", "pdf"))
+    picture_format(out)
     if bars > MOST_BARS:
         raise UsageError(f"a plot has at most {MOST_BARS} bars, not {bars:,}; try --by author")
-    require("matplotlib", "--plot")
-
-
-def _format(out: StrPath) -> str:
-    return Path(out).suffix[1:].lower()
 
 
 def _percent(part: int, whole: int) -> float | None:
