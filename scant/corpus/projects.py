@@ -30,7 +30,7 @@ def with_suffix(files: Mapping[str, File], *suffixes: str) -> dict[str, File]:
         if ending.lower() not in suffixes:
             continue
         if re.search("[\udc80-\udcff]", stem):  # how Python keeps bytes that it could not decode
-            raise ScantError(f"the name of {str(file)!a} is not UTF-8; rename the file")
+            raise ScantError(f"the name of {str(file)!a} cannot be decoded; rename it, or set PYTHONUTF8=1")
         if found.setdefault(stem, file) is not file:
             raise ScantError(f"{found[stem]} and {file} would both be called {stem}; rename or remove one")
     return found
