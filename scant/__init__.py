@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from scant.package import VERSION
 
 if TYPE_CHECKING:
-    from scant.consensus.adjudicating import adjudicate as adjudicate
     from scant.agreement.evaluating import evaluate as evaluate
     from scant.agreement.measuring import agree as agree
+    from scant.consensus.adjudicating import adjudicate as adjudicate
     from scant.corpus.checking import InvalidDataError as InvalidDataError
     from scant.corpus.checking import load_corpus as load_corpus
     from scant.corpus.checking import read as read
