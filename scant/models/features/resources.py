@@ -46,10 +46,13 @@ def nltk_corpus(name: str) -> Any:
     """NLTK's reader for `wordnet` or `verbnet`."""
     require_baselines("nltk")
     reader = getattr(import_module("nltk.corpus"), name)
+    command = f"python -m nltk.downloader {name}"
     try:
         reader.ensure_loaded()
     except LookupError:
-        raise MissingResourceError(f"NLTK's {name}", f"python -m nltk.downloader {name}") from None
+        raise MissingResourceError(f"NLTK's {name}", command) from None
+    except PermissionError as error:
+        raise MissingResourceError(f"a copy of {name} that NLTK accepts ({error})", command) from None
     return reader
 
 
