@@ -20,6 +20,7 @@ from scant.models.base import Example
 from scant.models.examples import Labelled
 from scant.models.registry import AnyModel
 from scant.models.scenes.base import SceneModel, Scored
+from scant.package import require
 from scant.tables import Table
 
 AnySceneModel = SceneModel[Any, Any]
@@ -34,6 +35,9 @@ class Scenes(Design):
     }
     baselines = ("majority",)
     needs_dev = True
+
+    def __init__(self) -> None:
+        require("scipy", "the Mann-Whitney test", "'scant[baselines]'")
 
     def classes(self, example: Labelled) -> Sequence[int]:
         return list(_marks(example.labels.boundaries(), example))
