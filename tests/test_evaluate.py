@@ -113,3 +113,11 @@ def test_each_side_is_one_annotator(sides, tmp_path, cli, cli_json):
     assert (
         "texts-differ" in cli("evaluate", sides[0], write_segments(tmp_path / "c", 21, (0, 9)), code=1).stderr
     )
+
+
+def test_gold_that_was_skipped_for_errors_shows_in_the_signature(tmp_path, cli_json):
+    for side in "gold", "predicted":
+        write_segments(tmp_path / side, 9, (0, 4), (5, 8))
+    (tmp_path / "gold" / "lone.ann").touch()
+    result = cli_json("evaluate", tmp_path / "gold", tmp_path / "predicted", "--skip-invalid")
+    assert "|invalid:1|" in result["signature"]

@@ -85,13 +85,13 @@ def test_annotations_made_from_nothing_have_no_origins(cli_json):
 
 def test_evaluate_refuses_brat_files_of_training_texts(cli, cli_json):
     write_pair(Path("gold"), KITCHEN, name="ch1")
-    cli("train", "crf", "gold", "-o", "model")
+    cli("train", "even", "gold", "-o", "model")
     cli("init", "p", "gold", "--annotators", "ana", "--pre-annotate", "--model", "model")
     [origin] = origins(Path("p/ana/ch1.ann").read_text("utf-8"))
-    assert (origin.model, origin.seen_in_training) == ("crf", True)
+    assert (origin.model, origin.seen_in_training) == ("even", True)
     assert "trained on ch1" in cli("evaluate", "gold", "p/ana", code=1).stderr
     assert "seen-in-training:1" in cli_json("evaluate", "gold", "p/ana", "--allow-training")["signature"]
-    assert "Gold started from predictions by crf" in cli("evaluate", "p/ana", "gold").stdout
+    assert "Gold started from predictions by even" in cli("evaluate", "p/ana", "gold").stdout
 
 
 def test_a_plain_text_is_reported_as_a_prediction(cli):

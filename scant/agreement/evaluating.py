@@ -106,6 +106,7 @@ def evaluate(
         "splitter": "+".join(sorted({one.splitter for one in scored})),
         "seed": seed,
         **({"skipped" if skip_missing else "missing": len(missing)} if missing else {}),
+        **({"invalid": len(expected.skipped)} if expected.skipped else {}),
         **({"seen-in-training": len(seen)} if seen else {}),
     }
     documents = [one.result for one in scored]

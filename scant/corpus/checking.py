@@ -140,7 +140,8 @@ def _admit(corpus: Corpus, skip_invalid: bool, jobs: int | None) -> Corpus:
         warnings.warn(f"{message}; `scant fix` repairs the files", ScantWarning, stacklevel=3)
     corpus = corpus.keep(lambda entry: id(entry) in admitted)
     unmarked = tuple(entry.name for entry in corpus.entries if not admitted[id(entry)])
-    return replace(corpus, span_types=frozenset().union(*admitted.values()), unmarked=unmarked)
+    span_types = frozenset().union(*admitted.values())
+    return replace(corpus, span_types=span_types, skipped=tuple(skipped), unmarked=unmarked)
 
 
 def _check(corpus: Corpus, jobs: int | None) -> list[_Verdict]:

@@ -40,6 +40,8 @@ class Corpus:
     """The annotators' folders that hold a consensus of the others."""
     span_types: frozenset[str] | None = None
     """The types that the check came across, where there was one."""
+    skipped: tuple[str, ...] = ()
+    """The entries that were left out for their errors."""
     unmarked: tuple[str, ...] = ()
     """The entries in which the check found no span. They may only be unfinished."""
 
