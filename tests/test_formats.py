@@ -162,3 +162,17 @@ def test_converting_the_shared_tasks_json_says_that_its_offsets_go(form, tmp_pat
     scant.export("sample:dev", tmp_path / "json", format="stss")
     [note] = scant.export(tmp_path / "json", tmp_path / "out", format=form).notes
     assert note.endswith("are not kept: 2")
+
+
+def test_an_entity_whose_text_has_moved_in_the_xml_is_refused(tmp_path, cli):
+    write_pair(tmp_path / "in", KITCHEN, span("T2", "Time", "dawn"))
+    xml = cli("export", tmp_path / "in", "--format", "sceneml").stdout
+    (tmp_path / "a.xml").write_text(xml.replace("<text>", "<text>\n    "))
+    assert "'dawn' is not at its offsets" in cli("validate", tmp_path / "a.xml", code=1).stdout
+
+
+def test_offsets_written_with_a_point_are_whole_numbers(tmp_path):
+    (tmp_path / "a.json").write_text(
+        '{"text": "Go.", "scenes": [{"begin": 0.0, "end": 3.0, "type": "Scene"}]}'
+    )
+    assert scant.read(tmp_path)["a"].spans[0].fragments == ((0, 3),)

@@ -34,17 +34,18 @@ def write(document: Document) -> tuple[str, Counter[str]]:
 
 
 def _scene_element(scene: Scene, text: str) -> Iterator[str]:
-    def words(span: Span) -> str:
-        return _NOT_IN_XML.sub(" ", span.quote(text))
-
     labels = [("loc", scene.locations), ("time", scene.times)]
-    attributes = "".join(f' {name}="{escape(words(spans[0]))}"' for name, spans in labels if spans)
+    attributes = "".join(f' {name}="{escape(_mention(spans[0], text))}"' for name, spans in labels if spans)
     yield f'  <scene id="{scene.id}"{attributes}>'
     for tag, spans in zip(_ENTITIES, (scene.characters, scene.times, scene.locations), strict=True):
         for span in spans:
             offsets = ";".join(f"{start} {end}" for start, end in span.pieces(text))
-            yield f'    <{tag} offsets="{offsets}">{escape(words(span))}</{tag}>'
+            yield f'    <{tag} offsets="{offsets}">{escape(_mention(span, text))}</{tag}>'
     yield "  </scene>"
+
+
+def _mention(span: Span, text: str) -> str:
+    return _NOT_IN_XML.sub(" ", span.quote(text))
 
 
 def _marked_text(document: Document) -> Iterator[str]:
@@ -184,7 +185,12 @@ def _assemble(reader: _Reader, text: str) -> Annotation:
     for scene, entities in reader.entities.items():
         for kind, words, pieces in entities:
             if pieces := pieces or _first_mention(words, members[scene], text):
-                add_span(kind, pieces)
+                found = _mention(add_span(kind, pieces), text)
+                if words.strip() and found.split() != words.split():
+                    raise FormatError(
+                        f"the {kind} {words.strip()[:40]!r} is not at its offsets, so the text has changed; "
+                        "undo that, or delete the `offsets` attribute"
+                    )
     for kind, source, target, line in reader.links:
         if missing := [scene for scene in (source, target) if not members[scene]]:
             raise FormatError(f"a link names the scene {missing[0]}, which has no <sds>", line)

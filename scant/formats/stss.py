@@ -20,7 +20,7 @@ _TYPES = {fold(SCENE): SDS, fold(NONSCENE): NON_SCENE}
 def read(content: str, name: str) -> Document:
     """Each Scene becomes an SDS. The file's own sentences are kept, where it has them."""
     try:
-        fields = json.loads(content.removeprefix("\ufeff"))
+        fields = json.loads(content.removeprefix("\ufeff"), parse_float=_whole_if_possible)
     except json.JSONDecodeError as error:
         raise FormatError(f"it is not JSON: {error.msg}", error.lineno) from None
     except (ValueError, RecursionError):
@@ -48,6 +48,11 @@ def read(content: str, name: str) -> Document:
         raise FormatError(f"two of its sentences overlap at offset {overlap}")
     frozen = Frozen(project(annotation, text, sentences), *count_words(text), digest, "as-given")
     return Document(name, text, annotation, frozen=frozen)
+
+
+def _whole_if_possible(digits: str) -> float:
+    """pandas and R write an offset as 12.0."""
+    return int(number) if (number := float(digits)).is_integer() else number
 
 
 def _ranges(fields: dict[str, Any], key: str) -> list[Range]:
