@@ -105,9 +105,10 @@ def export(
 def _write_iob(corpus: Corpus, request: _Request) -> Export:
     corpus.require_one_annotator("IOB")
     notes = []
-    present = corpus.span_types
+    present, types_of = corpus.span_types, {}
     if present is None:
-        present = frozenset().union(*corpus.map(_span_types, request.jobs))
+        types_of = dict(corpus.map(_span_types, request.jobs))
+        present = frozenset().union(*types_of.values())
     wanted = {fold(corpus.options.vocabulary.read(name)): name for name in request.types}
     types = list((wanted | {fold(name): name for name in sorted(present) if fold(name) in wanted}).values())
     if not types:
@@ -121,24 +122,31 @@ def _write_iob(corpus: Corpus, request: _Request) -> Export:
         )
     if set(types) <= set(VISUAL_TYPES) and corpus.release and not absent:
         # Nobody looked for VDL in the others, so tagging them O would teach a model that they have none.
-        labelled = {document.id for document in corpus if document.annotation.select(*VISUAL_TYPES)}
+        labelled = {name for name, kinds in types_of.items() if kinds.intersection(VISUAL_TYPES)}
         if unlabelled := len(corpus) - len(labelled):
             notes.append(f"left out {counted(unlabelled, 'document')} without a VDL layer")
             corpus = corpus.keep(lambda entry: entry.id in labelled)
+    return Export(len(corpus), notes + _stream(partial(_iob, request, types), corpus, request))
+
+
+def _stream(
+    convert: Callable[[Document], tuple[bytes, Counter[str]]], corpus: Corpus, request: _Request
+) -> list[str]:
+    """Write all documents into one file, and give the notes on what changed."""
     changes: Counter[str] = Counter()
     with open_output(request.out, request.force) as stream:
-        for content, changed in corpus.map(partial(_iob, request, types), request.jobs):
+        for content, changed in corpus.map(convert, request.jobs):
             stream.write(content)
             changes += changed
-    return Export(len(corpus), notes + _notes(changes))
+    return _notes(changes)
 
 
 def _notes(changes: Counter[str]) -> list[str]:
     return [f"{what}: {count:,}" for what, count in changes.items() if count]
 
 
-def _span_types(document: Document) -> set[str]:
-    return {span.type for span in document.spans}
+def _span_types(document: Document) -> tuple[str, set[str]]:
+    return document.id, {span.type for span in document.spans}
 
 
 def _iob(request: _Request, types: Sequence[str], document: Document) -> tuple[bytes, Counter[str]]:
@@ -200,19 +208,12 @@ def _write_parquet(documents: Iterable[list[rows.Row]], stream: BinaryIO) -> Non
 
 
 def _write_jsonl(corpus: Corpus, request: _Request) -> Export:
-    changes: Counter[str] = Counter()
-    with open_output(request.out, request.force) as stream:
-        for line, lost in corpus.map(partial(_converted, jsonl.write), request.jobs):
-            stream.write(line)
-            changes += lost
-    return Export(len(corpus), _notes(changes))
+    return Export(len(corpus), _stream(partial(_converted, jsonl.write), corpus, request))
 
 
 def _converted(convert: _Converter, document: Document) -> tuple[bytes, Counter[str]]:
     content, lost = convert(document)
-    return content.encode(), lost + _brat_extras(document) + (
-        Counter() if convert is stss.write else _stss_extras(document)
-    )
+    return content.encode(), lost + _brat_extras(document)
 
 
 def _brat_extras(document: Document) -> Counter[str]:
@@ -221,17 +222,12 @@ def _brat_extras(document: Document) -> Counter[str]:
     return Counter({"notes, attributes, events and normalizations dropped": len(found)})
 
 
-def _stss_extras(document: Document) -> Counter[str]:
-    what = "documents whose exact segments and sentences, on which the shared task's F1 depends, are not kept"
-    return Counter({what: int(bool(document.annotation.stated))})
-
-
 def _write_brat(corpus: Corpus, request: _Request) -> Export:
     if request.out in (None, "-"):
         raise UsageError("brat is two files for each document; name a folder with -o")
     write_folder(str(request.out), corpus.brat_files(), request.force)
     converted = corpus.keep(lambda entry: not isinstance(entry, BratEntry | ReleaseEntry))
-    return Export(len(corpus), _notes(sum(map(_stss_extras, converted), Counter())))
+    return Export(len(corpus), _notes(sum(map(stss.lost_elsewhere, converted), Counter())))
 
 
 def _write_files(convert: _Converter, suffix: str, corpus: Corpus, request: _Request) -> Export:

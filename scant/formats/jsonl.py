@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 from scant.document import Document
+from scant.formats.stss import lost_elsewhere
 from scant.schema import RELATION_TYPES
 
 # JSON allows these inside a string, but many readers of JSON Lines take them for the end of a line.
@@ -40,4 +41,4 @@ def write(document: Document) -> tuple[str, Counter[str]]:
         }
     )
     foreign = (arc.type for arc in document.annotation.relations if arc.type not in RELATION_TYPES)
-    return line, Counter(f"{kind} links dropped" for kind in foreign)
+    return line, Counter(f"{kind} links dropped" for kind in foreign) + lost_elsewhere(document)

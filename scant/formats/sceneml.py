@@ -8,6 +8,7 @@ from xml.parsers import expat
 
 from scant.document import Annotation, Document, Range, Relation, Scene, Span, overlaps
 from scant.errors import FormatError, ScantError
+from scant.formats.stss import lost_elsewhere
 from scant.schema import CHARACTER, LOCATION, SAME_SCENE, SDS, SEGMENT_TYPES, ST, TIME, standard_name
 from scant.text.paragraphs import trim
 
@@ -30,7 +31,8 @@ def write(document: Document) -> tuple[str, Counter[str]]:
     ]
     in_scenes = {span for scene in scenes for span in (*scene.characters, *scene.times, *scene.locations)}
     left_out = [span for span in document.spans if span.type not in SEGMENT_TYPES and span not in in_scenes]
-    return "\n".join([*lines, "</sceneml>\n"]), Counter(f"{span.type} spans dropped" for span in left_out)
+    lost = Counter(f"{span.type} spans dropped" for span in left_out) + lost_elsewhere(document)
+    return "\n".join([*lines, "</sceneml>\n"]), lost
 
 
 def _scene_element(scene: Scene, text: str) -> Iterator[str]:

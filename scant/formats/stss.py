@@ -81,6 +81,12 @@ def segments(document: Document) -> Sequence[tuple[int, int, str]]:
     return [(start, end, SCENE if kind == SDS else NONSCENE) for start, end, kind in found]
 
 
+def lost_elsewhere(document: Document) -> Counter[str]:
+    """What another format cannot keep of a document that came in this one."""
+    what = "documents whose exact segments and sentences, on which the shared task's F1 depends, are not kept"
+    return Counter({what: int(bool(document.annotation.stated))})
+
+
 def write(document: Document) -> tuple[str, Counter[str]]:
     fields = {
         "text": document.text,

@@ -15,6 +15,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from scant.errors import ScantError
 from scant.models.decoding import Floats
+from scant.models.device import DEVICE
 from scant.models.scenes.neural import Item, NeuralSettings
 
 HEAD_FILE = "head.safetensors"
@@ -55,7 +56,7 @@ class Network(nn.Module):
         self.max_length = min(settings.max_length, self.tokenizer.model_max_length, positions)
         self.batch_size = settings.batch_size
         self.precision: torch.dtype = getattr(torch, settings.precision)
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = DEVICE
         self.to(self.device)
 
     @classmethod

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
+from scant.models.device import DEVICE
 from scant.models.pieces import Floats, Integers
 from scant.models.scenes.prose import Gap
 from scant.models.scenes.readers import Convolutions, Encoder, SceneNetwork, as_onnx
@@ -19,7 +20,6 @@ from scant.models.scenes.stream import GAP, OPENS, OUTPUTS, PARAGRAPH, PIECE, se
 if TYPE_CHECKING:
     from scant.models.scenes.segmenter import SegmenterSettings
 
-_DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _PASSAGE = 64  # sentences
 _WEIGHTS = (2.0, 0.5, 0.3, 0.5, 0.5, 0.3)  # of each output in the loss
 _HINTS = 32  # numbers that sum up the teachers' state at a sentence, for the student to guess
@@ -40,9 +40,9 @@ class Lesson:
 
     def __init__(self, streams: Sequence[Integers], targets: Sequence[Floats] = ()) -> None:
         stream = np.concatenate(streams)
-        self.stream, self.edges = (torch.from_numpy(a).to(_DEVICE) for a in (stream, sentence_edges(stream)))
+        self.stream, self.edges = (torch.from_numpy(a).to(DEVICE) for a in (stream, sentence_edges(stream)))
         self.gaps = self.stream[self.edges[:-1], GAP]
-        self.targets = torch.full((len(self), len(OUTPUTS) + _HINTS), math.nan, device=_DEVICE)
+        self.targets = torch.full((len(self), len(OUTPUTS) + _HINTS), math.nan, device=DEVICE)
         first = 0
         for known in targets:
             self.targets[first : first + len(known), : known.shape[1]] = torch.from_numpy(known)
@@ -55,7 +55,7 @@ class Lesson:
 
     def passages(self, firsts: Tensor) -> Tensor:
         """The numbers of their sentences, a row for each."""
-        return firsts.to(_DEVICE)[:, None] + torch.arange(min(_PASSAGE, len(self)), device=_DEVICE)
+        return firsts.to(DEVICE)[:, None] + torch.arange(min(_PASSAGE, len(self)), device=DEVICE)
 
     def excerpt(self, passages: Tensor, gaps: Tensor) -> Tensor:
         """The passages' stream, with these gaps in place of their own."""
@@ -63,7 +63,7 @@ class Lesson:
         lengths = self.edges[passages.flatten() + 1] - starts
         firsts = lengths.cumsum(0) - lengths
         shifts = (starts - firsts).repeat_interleave(lengths)
-        stream = self.stream[shifts + torch.arange(len(shifts), device=_DEVICE)]
+        stream = self.stream[shifts + torch.arange(len(shifts), device=DEVICE)]
         stream[firsts, GAP] = gaps.flatten()
         return stream
 
@@ -106,7 +106,7 @@ def _learn(network: SceneNetwork, lesson: Lesson, course: Course, mask: int) -> 
     batch = min(course.batch, math.ceil(len(lesson) / _PASSAGE / 50))
     steps = course.epochs * math.ceil(len(lesson) / _PASSAGE / batch)
     guess = nn.Linear(network.width, _HINTS)
-    learner = nn.ModuleList([network, guess]).to(_DEVICE).train()
+    learner = nn.ModuleList([network, guess]).to(DEVICE).train()
     named = list(learner.named_parameters())
     groups: list[dict[str, Any]] = [
         {"params": [weights for name, weights in named if ".pretrained." in name], "lr": course.rate},
@@ -119,11 +119,11 @@ def _learn(network: SceneNetwork, lesson: Lesson, course: Course, mask: int) -> 
     )
     for _ in trange(steps, desc=course.name, disable=None):
         passages = lesson.passages(torch.randint(lesson.last_start + 1, (batch,)))
-        gaps, draws = lesson.gaps[passages], torch.rand(2, batch, 1, device=_DEVICE)
+        gaps, draws = lesson.gaps[passages], torch.rand(2, batch, 1, device=DEVICE)
         gaps.masked_fill_((gaps == Gap.BREAK) & (draws[0] < _UNHEADED), Gap.PARAGRAPH)
         gaps.masked_fill_((gaps < Gap.UNKNOWN) & (draws[1] < _FLATTENED), Gap.UNKNOWN)
         stream = lesson.excerpt(passages, gaps)
-        stream[:, PIECE].masked_fill_(torch.rand(len(stream), device=_DEVICE) < course.masked, mask)
+        stream[:, PIECE].masked_fill_(torch.rand(len(stream), device=DEVICE) < course.masked, mask)
         states = network.states(stream, batch)
         optimizer.zero_grad()
         _loss(
@@ -146,9 +146,9 @@ def _opinion(network: SceneNetwork, lesson: Lesson) -> Tensor:
     """Each sentence's chances and state: a mean over passages, in which those centred on it count most."""
     network.eval()
     passages = lesson.passages(torch.tensor([*range(0, lesson.last_start, _PASSAGE // 2), lesson.last_start]))
-    weights = torch.hann_window(passages.shape[1] + 2, periodic=False, device=_DEVICE)[1:-1, None]
-    totals = torch.zeros(len(lesson), len(OUTPUTS) + network.width + 1, device=_DEVICE)
-    for group in torch.split(passages, 32 if _DEVICE.type == "cuda" else 2):
+    weights = torch.hann_window(passages.shape[1] + 2, periodic=False, device=DEVICE)[1:-1, None]
+    totals = torch.zeros(len(lesson), len(OUTPUTS) + network.width + 1, device=DEVICE)
+    for group in torch.split(passages, 32 if DEVICE.type == "cuda" else 2):
         states = network.states(lesson.excerpt(group, lesson.gaps[group]), len(group))
         counted = functional.pad(torch.cat([network.head(states).sigmoid(), states], 1), (0, 1), value=1)
         totals.index_add_(0, group.flatten(), counted * weights.repeat(len(group), 1))

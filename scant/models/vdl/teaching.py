@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
+from scant.models.device import DEVICE
 from scant.models.pieces import Floats, Integers, Tokens, Vocabulary
 from scant.models.scenes.network import load_encoder
 from scant.models.vdl.network import OUTPUTS, Network, read_in_windows
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from scant.models.vdl.tagger import TaggerSettings
 
 _WIDTH = 126
-_DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 class Lesson(NamedTuple):
@@ -53,7 +53,7 @@ class Teacher(nn.Module):
 
     @torch.no_grad()
     def chances(self, windows: Integers) -> Any:
-        logits = self.eval()(torch.from_numpy(windows).to(_DEVICE))
+        logits = self.eval()(torch.from_numpy(windows).to(DEVICE))
         return torch.cat([logits[..., :1].sigmoid(), logits[..., 1:].softmax(-1)], -1).cpu().numpy()
 
 
@@ -85,17 +85,17 @@ def distil(
 
 def learn(network: nn.Module, lesson: Lesson, epochs: int, rate: float, name: str) -> None:
     """Train on windows cut at random places, so that no two epochs see a sentence in the same setting."""
-    pieces, targets = (torch.from_numpy(array).to(_DEVICE) for array in lesson)
-    window = torch.arange(min(_WIDTH, len(pieces)), device=_DEVICE)
+    pieces, targets = (torch.from_numpy(array).to(DEVICE) for array in lesson)
+    window = torch.arange(min(_WIDTH, len(pieces)), device=DEVICE)
     batch = min(max(len(pieces) // len(window) // 120, 2), 128)
     steps = epochs * math.ceil(len(pieces) / len(window) / batch)
-    network.to(_DEVICE).train()
+    network.to(DEVICE).train()
     optimizer = torch.optim.AdamW(network.parameters(), rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (0.1 * steps + 1), 1 - step / steps)
     )
     for _ in trange(steps, desc=name, disable=None):
-        places = torch.randint(len(pieces) - len(window) + 1, (batch, 1), device=_DEVICE) + window
+        places = torch.randint(len(pieces) - len(window) + 1, (batch, 1), device=DEVICE) + window
         optimizer.zero_grad()
         _loss(network(pieces[places]), targets[places]).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
