@@ -1,17 +1,20 @@
 """`scant.stats`: what a corpus holds, as in Table 5.4 of the thesis."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scant.corpus.checking import read
+from scant.corpus.checking import ReadingOptions, read
 from scant.corpus.sources import Source
 from scant.document import Document
 from scant.labels.sentences import segmentation_of
 from scant.schema import ENTITY_TYPES, NON_SCENE, SDS, ST, VISUAL_TYPES
 from scant.tables import Cell, Table, render
 from scant.text.tokens import count_words
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _HEADINGS = {
     "sentences": "sentences",
@@ -71,27 +74,12 @@ class Statistics:
         return [Table(self.source, columns, rows, [note])]
 
 
-def stats(
-    source: Source,
-    *,
-    annotator: str | None = None,
-    schema: str = "sceneml",
-    ignore: Iterable[str] = (),
-    map: Mapping[str, str] | None = None,
-    skip_invalid: bool = False,
-    jobs: int | None = 1,
-) -> Statistics:
-    """Count sentences, words, segments and scenes, for each document and annotator."""
-    corpus = read(
-        source,
-        annotator=annotator,
-        schema=schema,
-        ignore=ignore,
-        map=map,
-        skip_invalid=skip_invalid,
-        jobs=jobs,
+def stats(source: Source, *, annotator: str | None = None, **options: "Unpack[ReadingOptions]") -> Statistics:
+    """Count sentences, words, segments and scenes. `options` are those of `scant.read`."""
+    corpus = read(source, annotator=annotator, **options)
+    documents = sorted(
+        corpus.map(_count, options.get("jobs", 1)), key=lambda row: (row.id, row.annotator or "")
     )
-    documents = sorted(corpus.map(_count, jobs), key=lambda row: (row.id, row.annotator or ""))
     return Statistics(corpus.name, documents)
 
 

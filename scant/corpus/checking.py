@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from os.path import commonprefix
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from scant import parallel
 from scant.corpus.dataset import Corpus
@@ -56,6 +56,16 @@ class InvalidDataError(ScantError):
             f"the annotations have {counted(len(self.problems), 'error')}:{shown}\n"
             "`scant validate` lists all, with fixes. To go on anyway, pass --ignore CODE or --skip-invalid."
         )
+
+
+class ReadingOptions(TypedDict, total=False):
+    """The keywords of `read` that every function with a source passes on."""
+
+    schema: str
+    ignore: Iterable[str]
+    map: Mapping[str, str] | None
+    skip_invalid: bool
+    jobs: int | None
 
 
 class _Verdict(NamedTuple):
