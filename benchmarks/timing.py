@@ -17,6 +17,17 @@ _, status, usage = os.wait4(child.pid, 0)
 print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 sys.exit(status != 0)
 """
+# The functions are imported before the clock starts. What they import when called is counted.
+_CALLER = """
+import resource, sys, time, scant
+from pathlib import Path
+call = compile(sys.argv[1], "call", "exec")
+globals().update({name: getattr(scant, name) for name in call.co_names if name in scant.__all__})
+started, used = time.perf_counter(), time.process_time()
+exec(call)
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+print(time.perf_counter() - started, time.process_time() - used, peak)
+"""
 
 
 class Timing(NamedTuple):
@@ -28,12 +39,16 @@ class Timing(NamedTuple):
 
 def measure(*command: object, repeats: int = 3) -> Timing:
     """The quickest of several runs."""
-    runs = []
-    for _ in range(repeats):
-        done = subprocess.run(
-            [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)], capture_output=True, text=True
-        )
-        if done.returncode:
-            sys.exit(f"{command} failed:\n{done.stderr}")
-        runs.append(Timing(*map(float, done.stdout.split())))
-    return min(runs)
+    return min(_run("-S", "-c", _LAUNCHER, *command) for _ in range(repeats))
+
+
+def measure_call(statement: str) -> Timing:
+    """One statement in a fresh interpreter, with scant's functions at hand."""
+    return _run("-c", _CALLER, statement)
+
+
+def _run(*arguments: object) -> Timing:
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{arguments[2:]} failed:\n{done.stderr}")
+    return Timing(*map(float, done.stdout.split()))
