@@ -27,11 +27,13 @@ if TYPE_CHECKING:
     from scant.errors import ScantWarning as ScantWarning
     from scant.errors import UsageError as UsageError
     from scant.experiments.running import experiment as experiment
-    from scant.exporting import export as export
+    from scant.exports.exporting import export as export
     from scant.models.registry import load_model as load_model
     from scant.models.registry import train as train
     from scant.models.scenes.segmenting import segment as segment
+    from scant.models.scenes.writing import segment_files as segment_files
     from scant.models.vdl.finding import find_vdl as find_vdl
+    from scant.models.vdl.writing import find_vdl_in_files as find_vdl_in_files
     from scant.projects.creating import init as init
     from scant.projects.fixing import fix as fix
     from scant.report.page import write_report as write_report
@@ -55,9 +57,10 @@ _HOMES = {
     "diff": "corpus.comparing",
     "evaluate": "agreement.evaluating",
     "experiment": "experiments.running",
-    "export": "exporting",
+    "export": "exports.exporting",
     "fetch": "corpus.fetching",
     "find_vdl": "models.vdl.finding",
+    "find_vdl_in_files": "models.vdl.writing",
     "fix": "projects.fixing",
     "init": "projects.creating",
     "load_corpus": "corpus.checking",
@@ -65,6 +68,7 @@ _HOMES = {
     "read": "corpus.checking",
     "release": "corpus.publishing",
     "segment": "models.scenes.segmenting",
+    "segment_files": "models.scenes.writing",
     "stats": "counting",
     "train": "models.registry",
     "validate": "corpus.checking",

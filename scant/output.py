@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,17 +13,24 @@ from scant.errors import ScantError, UsageError
 StrPath = str | os.PathLike[str]
 
 
-def _beside(path: Path) -> Path:
+def real_path(path: StrPath) -> Path:
+    """Unlike `Path.resolve`, this reports a loop of links in the same way on every Python."""
+    with suppress(FileNotFoundError):
+        os.stat(path)
+    return Path(os.path.realpath(path))
+
+
+def _temporary(folder: Path) -> Path:
     """A hidden name, so that what a killed run leaves behind is never read as data."""
-    return path.with_name(f".scant-{os.urandom(6).hex()}.tmp")
+    return folder / f".scant-{os.urandom(6).hex()}.tmp"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a temporary file that takes the place of `path` only if the block ends well."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = _beside(path)
+def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
+    """Open a temporary file, beside `path` or in `scratch`, that takes its place if the block ends well."""
+    path = real_path(path)
+    temporary = _temporary(scratch or path.parent)
+    temporary.parent.mkdir(parents=True, exist_ok=True)
     try:
         with temporary.open("xb") as stream:
             yield stream
@@ -35,11 +42,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             error.filename = str(path)
         raise
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):  # on a read-only disk, even a file that is not there cannot be removed
+            temporary.unlink()
 
 
 @contextmanager
-def open_output(out: StrPath | None, force: bool = False) -> Iterator[BinaryIO]:
+def open_output(out: StrPath | None, force: bool = False, scratch: Path | None = None) -> Iterator[BinaryIO]:
     """Open a result file, or standard output for None or `-`."""
     if out is None or out == "-":
         sys.stdout.flush()
@@ -49,13 +57,13 @@ def open_output(out: StrPath | None, force: bool = False) -> Iterator[BinaryIO]:
     path = Path(out)
     if path.is_dir():
         raise UsageError(f"{path} is a folder; name a file to write")
-    if not force and _is_annotated(path.resolve()):
+    if not force and _is_annotated(real_path(path)):
         raise ScantError(f"{path} belongs to an annotated document; write to another file")
     if path.exists() and not path.is_file():  # a pipe or a device, which cannot be moved into place
         with path.open("wb") as stream:
             yield stream
     else:
-        with replacing(path) as stream:
+        with replacing(path, scratch) as stream:
             yield stream
 
 
@@ -85,12 +93,14 @@ def new_folder(path: Path) -> Iterator[Path]:
             temporary.rename(path)
 
 
-def write_folder(out: StrPath, files: Iterable[tuple[str, bytes]], force: bool = False) -> None:
+def write_folder(
+    out: StrPath, files: Iterable[tuple[str, bytes]], force: bool = False, scratch: Path | None = None
+) -> None:
     """Add files to a folder. If one would replace a different file, none is written, unless forced."""
     folder = Path(out)
     if folder.is_file():
         raise UsageError(f"{folder} is a file; name a folder to write into")
-    with _staging(folder) as temporary:
+    with _staging(folder, scratch) as temporary:
         changed = []
         for name, content in files:
             target = folder / name
@@ -118,15 +128,15 @@ def write_new(folder: Path, name: str, content: bytes) -> None:
 
 
 @contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
-    folder = folder.resolve()
-    temporary = _beside(folder / "_" if folder.is_dir() else folder)
+def _staging(folder: Path, scratch: Path | None = None) -> Iterator[Path]:
+    folder = real_path(folder)
+    temporary = _temporary(scratch or (folder if folder.is_dir() else folder.parent))
     try:
         temporary.mkdir(parents=True)
-    except OSError as error:
-        error.filename = str(folder)
-        raise
-    try:
         yield temporary
+    except OSError as error:
+        if error.filename is None or str(error.filename).startswith(str(temporary)):
+            error.filename = str(folder)
+        raise
     finally:
         shutil.rmtree(temporary, ignore_errors=True)

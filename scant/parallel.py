@@ -1,16 +1,28 @@
-"""Run one function over many documents, in order, in this process or in several."""
+"""Run one function over many documents, in order: in this process, in several, or on any other `Workers`."""
 
 import os
 import signal
 import sys
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from scant.errors import ScantError, UsageError
+from scant.progress import tracked
 
-_BYTES_WORTH_A_POOL = 6_000_000
-_BYTES_IN_A_TASK = 1_000_000
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
+
+LARGE_INPUT = 6_000_000
+"""The size from which a pool of processes repays its start."""
+CRASHED = "the process that worked on it died, perhaps for lack of memory"
+
+_SIZE_OF_A_TASK = 1_000_000
+_TASKS_AHEAD = 4  # for each worker; their results wait in memory
 
 
 class Job(Protocol):
@@ -23,14 +35,52 @@ Item = TypeVar("Item", bound=Job)
 Result = TypeVar("Result")
 
 
-def run(function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = 1) -> Iterator[Result]:
-    """Yield each item's result. `jobs=None` takes all cores, if the input is large enough to repay it."""
+class Workers(ABC):
+    @abstractmethod
+    def count(self) -> int:
+        """How many tasks can run at once, just now."""
+
+    @abstractmethod
+    def start(
+        self, function: Callable[[Item], Result], task: Sequence[Item]
+    ) -> Callable[[], list[Result] | None]:
+        """Begin `run_task`, and give a function that waits for it. That gives None if its process died."""
+
+
+Jobs = int | Workers | None
+"""A number of processes, or None for all cores if the input is large enough to repay them."""
+
+
+def run(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    jobs: Jobs = 1,
+    *,
+    cost: int = 1,
+    doing: str | None = "documents",
+    crashed: Callable[[Item], Result] | None = None,
+) -> Generator[Result, None, None]:
+    """Yield each item's result, with progress under the heading `doing`.
+
+    `cost` is how many times as long a byte takes as it does to check. `crashed` gives the result of an item
+    that kills its process, which is otherwise an error.
+    """
+    sizes = [item.size * cost for item in items]
     if jobs is None:
-        jobs = _cores() if sum(item.size for item in items) >= _BYTES_WORTH_A_POOL else 1
-    if jobs < 1:
+        jobs = _cores() if sum(sizes) >= LARGE_INPUT else 1
+    if not isinstance(jobs, Workers) and jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
-    workers = min(jobs, len(items))
-    return _in_pool(function, items, workers) if workers > 1 else map(function, items)
+    if isinstance(jobs, Workers):
+        results = _spread(function, items, sizes, jobs, crashed)
+    elif min(jobs, len(items)) > 1:
+        results = _in_pool(function, items, sizes, min(jobs, len(items)), crashed)
+    else:
+        results = (function(item) for item in items)
+    return tracked(results, sizes, doing) if doing else results
+
+
+def run_task(function: Callable[[Item], Result], task: Sequence[Item]) -> list[Result]:
+    return [function(item) for item in task]
 
 
 def _cores() -> int:
@@ -39,34 +89,103 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _in_pool(function: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
-    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+def _spread(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    sizes: Sequence[int],
+    workers: Workers,
+    crashed: Callable[[Item], Result] | None,
+) -> Generator[Result, None, None]:
+    tasks = _tasks(items, sizes, min(_SIZE_OF_A_TASK, sum(sizes) // workers.count()))
+    pending: deque[tuple[Sequence[Item], Callable[[], list[Result] | None]]] = deque()
+    while True:
+        room = max(0, _TASKS_AHEAD * workers.count() - len(pending))
+        pending += [(task, workers.start(function, task)) for task in islice(tasks, room)]
+        if not pending:
+            return
+        task, wait = pending.popleft()
+        if (results := wait()) is not None:
+            yield from results
+            continue
+        # Any running task may have been the cause, so an item is blamed only if it dies alone.
+        others = [(other, wait()) for other, wait in pending]
+        pending.clear()
+        for other, results in [(task, None), *others]:
+            yield from results or map(partial(_alone, function, workers, crashed), other)
 
-    # Ctrl-C is the parent's to report.
-    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
-    pending: deque[Future[list[Result]]] = deque()
-    try:
-        for task in _tasks(items, workers):
-            pending.append(pool.submit(_run_task, function, task))
-            if len(pending) > 2 * workers:  # results wait in memory, so only a few run ahead
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
-    except BrokenExecutor:
-        raise ScantError("a worker process died, perhaps for lack of memory; try `--jobs 1`") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+def _alone(
+    function: Callable[[Item], Result], workers: Workers, crashed: Callable[[Item], Result] | None, item: Item
+) -> Result:
+    if results := workers.start(function, [item])():
+        return results[0]
+    if crashed is None:
+        raise ScantError(f"{getattr(item, 'id', 'a document')}: {CRASHED}")
+    return crashed(item)
 
 
-def _tasks(items: Sequence[Item], workers: int) -> Iterator[Sequence[Item]]:
-    limit = min(_BYTES_IN_A_TASK, sum(item.size for item in items) // workers)
-    first = size = 0
-    for last, item in enumerate(items, 1):
-        size += item.size
-        if size >= limit or last == len(items):
+def _tasks(items: Sequence[Item], sizes: Sequence[int], limit: int) -> Iterator[Sequence[Item]]:
+    first = total = 0
+    for last, size in enumerate(sizes, 1):
+        total += size
+        if total >= limit or last == len(items):
             yield items[first:last]
-            first, size = last, 0
+            first, total = last, 0
 
 
-def _run_task(function: Callable[[Item], Result], task: Sequence[Item]) -> list[Result]:
-    return [function(item) for item in task]
+def _in_pool(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    sizes: Sequence[int],
+    processes: int,
+    crashed: Callable[[Item], Result] | None,
+) -> Generator[Result, None, None]:
+    with closing(_Pool(processes)) as pool:
+        yield from _spread(function, items, sizes, pool, crashed)
+
+
+class _Pool(Workers):
+    """Processes of this machine. When one dies, the pool is lost with all its tasks, and is made anew."""
+
+    def __init__(self, processes: int) -> None:
+        self._processes = processes
+        self._executor = self._new_executor()
+
+    def count(self) -> int:
+        return self._processes
+
+    def start(
+        self, function: Callable[[Item], Result], task: Sequence[Item]
+    ) -> Callable[[], list[Result] | None]:
+        from concurrent.futures import BrokenExecutor
+
+        try:
+            future = self._executor.submit(run_task, function, task)
+        except BrokenExecutor:
+            self.close()
+            self._executor = self._new_executor()
+            future = self._executor.submit(run_task, function, task)
+        return lambda: None if isinstance(future.exception(), BrokenExecutor) else future.result()
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+
+    def _new_executor(self) -> "ProcessPoolExecutor":
+        from concurrent.futures import ProcessPoolExecutor
+
+        return ProcessPoolExecutor(self._processes, initializer=_become_worker)
+
+
+def _become_worker() -> None:
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def follow_parent() -> None:
+        """A worker whose parent was killed would wait for tasks for ever."""
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    Thread(target=follow_parent, daemon=True).start()

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 Cell = str | int | float | None
 
@@ -80,6 +82,19 @@ def render(tables: Iterable[Table], form: str = "text") -> str:
     """Several tables in one of `text`, `csv` or `latex`, with a blank line between them."""
     as_form = {"text": Table.as_text, "csv": Table.as_csv, "latex": Table.as_latex}[form]
     return "\n".join(map(as_form, tables))
+
+
+class Result(Protocol):
+    def as_json(self) -> dict[str, Any]: ...
+    def tables(self) -> Sequence[Table]: ...
+
+
+def present(result: Result, form: str) -> str:
+    return as_json(result.as_json()) if form == "json" else render(result.tables(), form)
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def delimited(rows: Iterable[Sequence[Cell]], delimiter: str = ",") -> str:

@@ -1,20 +1,15 @@
 """Options and printing that several commands share."""
 
-import json
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-if TYPE_CHECKING:
-    from scant.tables import Table
+from scant.tables import Result as Result
+from scant.tables import as_json as as_json
+from scant.tables import present
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-
-
-class Result(Protocol):
-    def as_json(self) -> dict[str, Any]: ...
-    def tables(self) -> Sequence["Table"]: ...
 
 
 def example(*calls: str) -> str:
@@ -53,6 +48,10 @@ jobs_option = click.option(
     metavar="N",
     help="Processes to use. Default: all cores, on large input.",
 )
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on this Dask cluster. Needs scant[dask]."
+)
+force_option = click.option("--force", is_flag=True, help="Replace annotations that are in the way.")
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Seed for all that is random."
 )
@@ -91,19 +90,9 @@ table_options = output_options("csv", "latex")
 
 
 def show(result: Result, form: str, out: str | None) -> None:
-    from scant.tables import render
-
-    if form == "json":
-        emit(as_json(result.as_json()), out)
-        return
-    tables = result.tables()
-    emit(render(tables, form), out)
+    emit(present(result, form), out)
     if form == "csv":  # it has no place for notes
-        note(*(line for table in tables for line in table.notes))
-
-
-def as_json(value: object) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        note(*(line for table in result.tables() for line in table.notes))
 
 
 def emit(content: str, out: str | None = None) -> None:

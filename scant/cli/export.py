@@ -3,7 +3,15 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import annotator_option, example, list_option, note, reading_options
+from scant.cli.common import (
+    annotator_option,
+    example,
+    force_option,
+    list_option,
+    note,
+    reading_options,
+    scheduler_option,
+)
 
 
 @click.command(
@@ -29,9 +37,10 @@ from scant.cli.common import annotator_option, example, list_option, note, readi
 )
 @click.option("--tokens", type=click.Choice(["words", "whitespace"]), default="words")
 @click.option("--text/--no-text", default=True, help="Without text, sentence labels need no fetched corpus.")
-@click.option("--force", is_flag=True, help="Replace annotations that are in the way.")
+@force_option
 @annotator_option
 @reading_options
+@scheduler_option
 def command(source: str, out: str | None, **options: Any) -> None:
     """Convert annotations to another format.
 

@@ -106,7 +106,7 @@ def read(
     map: Mapping[str, str] | None = None,
     types: Iterable[str] = (),
     skip_invalid: bool = False,
-    jobs: int | None = 1,
+    jobs: parallel.Jobs = 1,
     by_annotator: bool = False,
 ) -> Corpus:
     """Check a source and give its documents. Errors raise `InvalidDataError`, unless ignored or skipped.
@@ -128,23 +128,24 @@ def load_corpus(name: StrPath, version: str | None = None, *, annotator: str | N
     return read(name, annotator=annotator)
 
 
-def _admit(corpus: Corpus, skip_invalid: bool, jobs: int | None) -> Corpus:
+def _admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
     verdicts = _check(corpus, jobs)
     problems = [problem for verdict in verdicts for problem in verdict.problems]
     errors = [problem for problem in problems if problem.blocks_reading]
     if errors and not skip_invalid:
         raise InvalidDataError(errors)
-    admitted, skipped = {}, []
+    admitted, skipped, reasons = {}, [], []
     for entry, verdict in zip(corpus.entries, verdicts, strict=True):
         if verdict.text_digest is None or any(problem.blocks_reading for problem in verdict.problems):
             skipped.append(entry.name)
+            reasons.append(next((str(one) for one in verdict.problems if one.blocks_reading), entry.name))
         else:
             admitted[id(entry)] = verdict.span_types
     if not admitted:
         raise ScantError(f"{corpus.name} has no document that can be read; see `scant validate`")
     if skipped:
         message = f"skipped {counted(len(skipped), 'document')} with errors: {listed(skipped)}"
-        warnings.warn(message, ScantWarning, stacklevel=3)
+        warnings.warn("\n  ".join([message, *reasons]), ScantWarning, stacklevel=3)
     if mended := [f"{problem.place} [{problem.code}]" for problem in problems if problem.recovered]:
         message = f"read {counted(len(mended), 'record')} that brat had broken: {listed(mended, 3)}"
         warnings.warn(f"{message}; `scant fix` repairs the files", ScantWarning, stacklevel=3)
@@ -154,9 +155,9 @@ def _admit(corpus: Corpus, skip_invalid: bool, jobs: int | None) -> Corpus:
     return replace(corpus, span_types=span_types, skipped=tuple(skipped), unmarked=unmarked)
 
 
-def _check(corpus: Corpus, jobs: int | None) -> list[_Verdict]:
+def _check(corpus: Corpus, jobs: parallel.Jobs) -> list[_Verdict]:
     entries, options = corpus.entries, corpus.options
-    verdicts = list(parallel.run(partial(_judge, options), entries, jobs))
+    verdicts = list(parallel.run(partial(_judge, options), entries, jobs, doing="checking", crashed=_crashed))
     copies = defaultdict(list)
     for entry, verdict in zip(entries, verdicts, strict=True):
         if entry.annotator and verdict.text_digest:
@@ -173,6 +174,10 @@ def _judge(options: Options, entry: Entry) -> _Verdict:
         return _Verdict(problems)
     digest = text_digest(document) if entry.annotator else ""
     return _Verdict(problems, frozenset([span.type for span in document.spans]), digest)
+
+
+def _crashed(entry: Entry) -> _Verdict:
+    return _Verdict([Problem.of(Finding(None, "unreadable-file", parallel.CRASHED), entry.text_path)])
 
 
 def _blame_odd_copies(group: Sequence[tuple[Entry, _Verdict]], options: Options) -> None:

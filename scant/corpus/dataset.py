@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from scant import parallel
-from scant.brat import standoff_of
 from scant.corpus.entries import Entry, MemoryEntry
 from scant.corpus.manifest import in_split_order
 from scant.corpus.releases import Release
@@ -118,27 +117,19 @@ class Corpus:
             self, all_entries=tuple(entries[0] for entries in self._by_id.values()), span_types=None
         )
 
+    @property
+    def has_several_annotators(self) -> bool:
+        return len({entry.annotator for entry in self.entries}) > 1
+
     def require_one_annotator(self, purpose: str) -> None:
-        if len({entry.annotator for entry in self.entries}) > 1:
+        if self.has_several_annotators:
             raise UsageError(
                 f"{purpose} takes one annotator; pick with --annotator: {listed(self.annotators)}"
             )
 
-    def map(self, function: Callable[[Document], Result], jobs: int | None = 1) -> Iterator[Result]:
+    def map(self, function: Callable[[Document], Result], jobs: parallel.Jobs = 1) -> Iterator[Result]:
         """Apply a function to each document, in order. With several jobs it must be picklable."""
-        return parallel.run(partial(_apply, function, self.options), self.entries, jobs)
-
-    @property
-    def stems(self) -> list[str]:
-        """Where each document goes in a folder: below its annotator, if there are several."""
-        several = len({entry.annotator for entry in self.entries}) > 1
-        return [entry.name if several else entry.id for entry in self.entries]
-
-    def brat_files(self) -> Iterator[tuple[str, bytes]]:
-        """The name and content of each `.txt` and `.ann`."""
-        for stem, document in zip(self.stems, self, strict=True):
-            yield f"{stem}.txt", document.text.encode()
-            yield f"{stem}.ann", standoff_of(document).encode()
+        return parallel.run(partial(on_entry, function, self.options), self.entries, jobs)
 
     def sentences(self, text: bool = True) -> "pandas.DataFrame":
         """One row a sentence. `text=False` leaves that column out, and needs no fetched texts."""
@@ -159,10 +150,12 @@ class Corpus:
     ) -> "pandas.DataFrame":
         import pyarrow
 
-        tables = [rows.to_arrow(document_rows, columns) for document_rows in self.map(to_rows)]
-        frame: pandas.DataFrame = pyarrow.concat_tables(tables or [rows.to_arrow([], columns)]).to_pandas()
+        batches = [rows.to_arrow(document_rows, columns) for document_rows in self.map(to_rows)]
+        frame: pandas.DataFrame = pyarrow.Table.from_batches(
+            batches, pyarrow.schema(columns.items())
+        ).to_pandas()
         return frame
 
 
-def _apply(function: Callable[[Document], Result], options: Options, entry: Entry) -> Result:
+def on_entry(function: Callable[[Document], Result], options: Options, entry: Entry) -> Result:
     return function(entry.document(options))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from heapq import heappop, heappush
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
 
 MAX_FILE_BYTES = 200_000_000
 """Sixty times War and Peace."""
+MAX_EXPANSION = 100
+"""How many times its own size a `.zip` may hold, once that is more than one file may be. Prose gives 3."""
+
+_TOO_LARGE = f"it is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it"
 
 
 class UnreadableError(ScantError):
@@ -33,6 +38,10 @@ class File(NamedTuple):
     path: str
     size: int = 0
     member: str | None = None
+    content: bytes | None = None
+    """What it held when it was packed."""
+    fault: str | None = None
+    """Why it cannot be read, where that is known already. One such file need not stop the rest."""
 
     @classmethod
     def at(cls, path: str | Path) -> "File":
@@ -43,19 +52,33 @@ class File(NamedTuple):
         return self.path if self.member is None else f"{self.path}/{self.member}"
 
     def read(self) -> bytes:
+        file = self.packed()
+        if file.content is None:
+            raise UnreadableError(str(self), str(file.fault))
+        return file.content
+
+    def packed(self) -> "File":
+        """The same file with its content, or else with its fault."""
+        if self.content is not None or self.fault:
+            return self
         if self.size > MAX_FILE_BYTES:
-            raise UnreadableError(
-                str(self), f"it is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it"
-            )
+            return self._replace(fault=_TOO_LARGE)
         try:
-            if self.member is not None:
-                return _archive(self.path).read(self.member)
-            with open(self.path, "rb") as stream:
-                return stream.read()
+            content = self._from_disk()
         except Exception as error:  # each of zipfile's decompressors has errors of its own
-            raise UnreadableError(
-                str(self), f"it cannot be read: {getattr(error, 'strerror', error)}"
-            ) from None
+            return self._replace(fault=_cannot_read(error))
+        return (
+            self._replace(fault=_TOO_LARGE)
+            if len(content) > MAX_FILE_BYTES
+            else self._replace(content=content)
+        )
+
+    def _from_disk(self) -> bytes:
+        if self.member is not None:
+            with _archive(self.path).open(self.member) as member:
+                return member.read(self.size + 1)  # an archive may understate the size
+        with open(self.path, "rb") as stream:
+            return stream.read(-1 if os.path.isfile(self.path) else MAX_FILE_BYTES + 1)  # a pipe has no size
 
     def read_text(self) -> str:
         """Decode as brat does: strict UTF-8, with line endings and any byte order mark left in."""
@@ -68,31 +91,55 @@ class File(NamedTuple):
             raise UnreadableError(str(self), f"{cause}; save it as UTF-8", "bad-encoding") from None
 
 
-def list_files(path: Path) -> dict[str, File]:
-    """Every file by its name below a folder or in an archive. Hidden files and macOS litter are left out."""
-    return dict(sorted(_walk(str(path), "", frozenset()) if path.is_dir() else _members(str(path))))
+def _cannot_read(error: Exception) -> str:
+    return (
+        f"it cannot be read: {getattr(error, 'strerror', None) or str(error) or 'there is too little memory'}"
+    )
+
+
+def list_files(path: Path, closed: list[File] | None = None) -> dict[str, File]:
+    """Every file by its name below a folder or in an archive. Hidden files and macOS litter are left out.
+
+    A sub-folder that cannot be listed is an error, unless there is a list of `closed` ones to add it to.
+    """
+    return dict(sorted(_walk(str(path), closed) if path.is_dir() else _members(str(path))))
 
 
 def _is_litter(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
-def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str, File]]:
-    real = os.path.realpath(folder)
-    if real in above:  # a symbolic link back to a parent
-        return
-    with os.scandir(folder) as children:
+def _walk(top: str, closed: list[File] | None) -> Iterator[tuple[str, File]]:
+    """Each folder is listed once, under its own name if it has one here, however links lead back to it."""
+    seen = set(map(str, Path(os.path.realpath(top)).parents))
+    waiting = [(False, "", top)]
+    while waiting:
+        linked, prefix, folder = heappop(waiting)
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        try:
+            children = [child for child in os.scandir(folder) if not _is_litter(child.name)]
+        except OSError as error:
+            if closed is None or not prefix:
+                raise
+            closed.append(File(folder, fault=_cannot_read(error)))
+            continue
         for child in children:
-            if _is_litter(child.name):
-                continue
             if os.path.isdir(child.path):
-                yield from _walk(child.path, f"{prefix}{child.name}/", above | {real})
+                heappush(waiting, (linked or child.is_symlink(), f"{prefix}{child.name}/", child.path))
             elif child.is_symlink() or child.is_file():
                 yield prefix + child.name, File.at(child.path)
 
 
 def _members(path: str) -> Iterator[tuple[str, File]]:
-    for member in _archive(path).infolist():
+    members = _archive(path).infolist()
+    # A member that is too large by itself is refused unread, and need not stop the rest.
+    total = sum(member.file_size for member in members if member.file_size <= MAX_FILE_BYTES)
+    if total > max(MAX_FILE_BYTES, MAX_EXPANSION * os.path.getsize(path)):
+        cause = f"it expands beyond the limit of {MAX_EXPANSION} times its size"
+        raise UnreadableError(path, f"{cause}; if you trust it, unpack it and pass the folder")
+    for member in members:
         if (name := member_name(path, member.filename)) and not member.is_dir():
             yield name, File(path, member.file_size, member.filename)
 

@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from scant.corpus.entries import BratEntry, Entry, FileEntry
 from scant.corpus.files import File, UnreadableError
-from scant.errors import ScantError
 from scant.validation.options import Options
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -29,11 +28,19 @@ def with_suffix(files: Mapping[str, File], *suffixes: str) -> dict[str, File]:
         stem, ending = posixpath.splitext(name)
         if ending.lower() not in suffixes:
             continue
-        if re.search("[\udc80-\udcff]", stem):  # how Python keeps bytes that it could not decode
-            raise ScantError(f"the name of {str(file)!a} cannot be decoded; rename it, or set PYTHONUTF8=1")
-        if found.setdefault(stem, file) is not file:
-            raise ScantError(f"{found[stem]} and {file} would both be called {stem}; rename or remove one")
+        if stem in found:
+            file = found[stem]._replace(
+                fault=f"it and {file} would both be called {stem}; rename one of them"
+            )
+        found[stem] = named(file, stem)
     return found
+
+
+def named(file: File, name: str) -> File:
+    """The name becomes an id, so it must be text."""
+    if re.search("[\udc80-\udcff]", name):  # how Python keeps bytes that it could not decode
+        return file._replace(fault="its name cannot be decoded; rename it, or set PYTHONUTF8=1")
+    return file
 
 
 def brat_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[BratEntry]:

@@ -1,16 +1,19 @@
 """Find the plain texts that a user names as TEXT."""
 
+import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from scant.corpus.files import File, list_files
-from scant.corpus.projects import with_suffix
+from scant.corpus.files import File, UnreadableError, list_files
+from scant.corpus.projects import named, with_suffix
+from scant.document import Document
 from scant.errors import ScantError
 from scant.output import StrPath
 
 
-class PlainText(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class PlainText:
     """Its id is its stem, or its path below the folder in which it was found."""
 
     id: str
@@ -20,17 +23,29 @@ class PlainText(NamedTuple):
     def size(self) -> int:
         return self.file.size
 
+    @property
+    def text_path(self) -> str:
+        return str(self.file)
 
-def find_texts(paths: Iterable[StrPath]) -> list[PlainText]:
+    def document(self) -> Document:
+        if "\0" in (content := self.file.read_text()):
+            raise UnreadableError(
+                self.text_path, "it holds NUL bytes, so it is not plain text; save it as UTF-8"
+            )
+        return Document(self.id, content)
+
+
+def find_texts(paths: StrPath | Iterable[StrPath]) -> list[PlainText]:
     """Each named file, whatever its suffix, and every `.txt` in each named folder or `.zip`."""
     found: dict[str, File] = {}
-    for path in map(Path, paths):
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if not path.exists():
             raise ScantError(f"{path}: there is no such file or folder")
         if path.is_dir() or path.suffix.lower() == ".zip":
-            texts = with_suffix(list_files(path), ".txt")
-        else:
-            texts = {path.stem: File.at(path)}
+            closed: list[File] = []
+            texts = with_suffix(list_files(path, closed), ".txt") | {file.path: file for file in closed}
+        else:  # a pipe can be read only once, and only by this process
+            texts = {path.stem: named(File.at(path) if path.is_file() else File.at(path).packed(), path.stem)}
         if not texts:
             raise ScantError(f"{path} holds no .txt file")
         for name, file in texts.items():

@@ -1,7 +1,7 @@
 """A document as rows: one for each sentence, token or scene. Columns are named with their Arrow types."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from scant.document import Document, Range, Span
 from scant.labels.sentences import segmentation_of, sentences_of
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Row = tuple[Any, ...]
 
+_ROWS_IN_A_GROUP = 50_000
 _DOCUMENT = {"document": "string", "annotator": "string"}
 _PLACE = {"sentence": "int64", "start": "int64", "end": "int64"}
 SENTENCE_COLUMNS = {
@@ -90,8 +91,25 @@ def scene_rows(document: Document) -> list[Row]:
     ]
 
 
-def to_arrow(rows: Iterable[Row], columns: dict[str, str]) -> "pyarrow.Table":
+def to_arrow(rows: Iterable[Row], columns: dict[str, str]) -> "pyarrow.RecordBatch":
     import pyarrow
 
     values = list(zip(*rows, strict=True)) or [()] * len(columns)
-    return pyarrow.table(dict(zip(columns, values, strict=True)), schema=pyarrow.schema(columns.items()))
+    return pyarrow.record_batch(values, schema=pyarrow.schema(columns.items()))
+
+
+def write_parquet(batches: Iterable[bytes], columns: dict[str, str], stream: BinaryIO) -> None:
+    """Join serialized record batches. A row group for each document would make the file slow to read."""
+    from pyarrow import Table, ipc, schema
+    from pyarrow.parquet import ParquetWriter
+
+    with ParquetWriter(stream, schema(columns.items())) as writer:
+        group: list[pyarrow.RecordBatch] = []
+        size = 0
+        for content in batches:
+            if size >= _ROWS_IN_A_GROUP:
+                writer.write_table(Table.from_batches(group))
+                group, size = [], 0
+            group.append(ipc.read_record_batch(content, writer.schema))
+            size += len(group[-1])
+        writer.write_table(Table.from_batches(group, writer.schema))

@@ -1,6 +1,7 @@
 """What the shipped networks share: text as a stream of word pieces, and an ONNX graph that reads it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,6 +20,7 @@ Integers = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
 _GRAPH, _TOKENIZER = "network.onnx", "tokenizer.json"
+_WORDS_REMEMBERED = 100_000  # a library has millions
 _PLAIN_MARKS = str.maketrans("“”„«»‘’", '"""""\'\'')
 
 
@@ -47,15 +49,16 @@ class Vocabulary:
     def __init__(self, tokenizer: "Tokenizer", separator: int) -> None:
         self.tokenizer = tokenizer
         self.separator = separator
-        self._known: dict[str, list[int]] = {}
+        self._pieces_of = lru_cache(_WORDS_REMEMBERED)(self._cut)
+
+    def _cut(self, word: str) -> list[int]:
+        spaced = " " + word.translate(_PLAIN_MARKS)  # RoBERTa's pieces hold the space before a word
+        pieces: list[int] = self.tokenizer.encode(spaced, add_special_tokens=False).ids
+        return pieces or [self.separator]  # a control character has no piece
 
     def stream(self, tokens: Tokens) -> Stream:
         """The separator follows each sentence."""
-        for word in set(tokens.words).difference(self._known):
-            spaced = " " + word.translate(_PLAIN_MARKS)  # RoBERTa's pieces hold the space before a word
-            pieces = self.tokenizer.encode(spaced, add_special_tokens=False).ids
-            self._known[word] = pieces or [self.separator]  # a control character has no piece
-        cut = [self._known[word] for word in tokens.words]
+        cut = list(map(self._pieces_of, tokens.words))
         edges = np.cumsum([0, *map(len, cut)])
         joined = np.fromiter(chain.from_iterable(cut), np.int64)
         sentence_numbers = np.repeat(np.arange(len(tokens.lengths)), tokens.lengths)

@@ -4,27 +4,38 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 
+from scant import parallel
+from scant.corpus.files import UnreadableError
+from scant.corpus.texts import PlainText, find_texts
 from scant.document import Annotation, Document
 from scant.errors import ScantError, ScantWarning
-from scant.models.applying import Batch, model_for
-from scant.models.registry import AnyModel
+from scant.models.applying import model_for
+from scant.models.library import COST
 from scant.models.scenes.segmenting import SHIPPED_SEGMENTER, Grain, outline_of
 from scant.models.vdl.finding import SHIPPED_TAGGER, findings_in
 from scant.output import StrPath
 
 
 def predict_texts(paths: Iterable[StrPath], skip_invalid: bool, jobs: int | None) -> list[Document]:
-    batch = Batch(_with_both_layers, paths, "scenes", SHIPPED_SEGMENTER, jobs)
-    documents = list(batch)
-    if batch.failures and not (skip_invalid and documents):
-        raise ScantError("\n".join(batch.failures))
-    for failure in batch.failures:
+    outcomes = list(parallel.run(_attempt, find_texts(paths), jobs, cost=2 * COST, doing="texts"))
+    documents = [outcome for outcome in outcomes if isinstance(outcome, Document)]
+    failures = [outcome for outcome in outcomes if isinstance(outcome, str)]
+    if failures and not (skip_invalid and documents):
+        raise ScantError("\n".join(failures))
+    for failure in failures:
         warnings.warn(f"skipped {failure}", ScantWarning, stacklevel=2)
     return documents
 
 
-def _with_both_layers(segmenter: AnyModel, document: Document) -> Document:
-    tagger = model_for("vdl", SHIPPED_TAGGER)
+def _attempt(text: PlainText) -> Document | str:
+    try:
+        return _with_both_layers(text.document())
+    except UnreadableError as error:
+        return str(error)
+
+
+def _with_both_layers(document: Document) -> Document:
+    segmenter, tagger = model_for("scenes", SHIPPED_SEGMENTER), model_for("vdl", SHIPPED_TAGGER)
     segmented = outline_of(Grain(), segmenter, document).document
     spans = [*segmented.spans, *findings_in(tagger, document).document.spans]
     return replace(

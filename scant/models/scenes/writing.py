@@ -1,44 +1,64 @@
 """`scant segment`: segment many texts, and write their outlines in one format."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from scant.brat import standoff_of
-from scant.models.applying import Batch
-from scant.models.scenes.segmenting import Grain, Passage, outline_of
-from scant.output import StrPath, open_output
-from scant.package import signature
+from scant.document import Document
+from scant.errors import UsageError
+from scant.models.library import Frame, Library, Processed, Texts, format_for
+from scant.models.registry import AnyModel
+from scant.models.scenes.segmenting import SHIPPED_SEGMENTER, Grain, Outline, Passage, outline_of
+from scant.output import StrPath
 from scant.schema import NON_SCENE, SDS
 from scant.tables import Table, counted, delimited
-from scant.text.sentences import SPLITTER
+from scant.validation.options import require_choice
 
 
-class Outlines:
-    """One pass over the texts."""
+def segment_files(
+    texts: Texts,
+    out: StrPath | None = None,
+    *,
+    model: StrPath = SHIPPED_SEGMENTER,
+    format: str | None = None,
+    granularity: float | str | None = None,
+    scenes: int | None = None,
+    force: bool = False,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+) -> Processed:
+    """Segment files, folders or archives of texts, and write to `out` or to standard output.
 
-    def __init__(self, paths: Iterable[StrPath], model: StrPath, grain: Grain, jobs: int | None) -> None:
-        self.batch = Batch(partial(outline_of, grain), paths, "scenes", model, jobs)
-        fineness = {"scenes": grain.scenes} if grain.scenes else {"granularity": f"{grain.factor:g}"}
-        self.signature = signature(model=Path(model).resolve().name, **fineness, splitter=SPLITTER)
+    A text that fails is left out, with a warning. A large run that was stopped goes on where it was.
+    """
+    form = format_for(out, format)
+    if form == "iob":
+        raise UsageError("for IOB, write brat to a folder and run `scant export` on it")
+    require_choice("format", form, _WRITERS)
+    grain = Grain.of(granularity, scenes)
+    library = Library(texts, "scenes", model, out, form)
+    fineness = {"scenes": grain.scenes} if grain.scenes else {"granularity": f"{grain.factor:g}"}
+    frame = {
+        "text": Frame(between="\n"),
+        "csv": Frame(delimited([["document", *Passage._fields]])),
+        "json": Frame.json(library.signature(**fineness)),
+    }.get(form, Frame())
+    with library.batch(grain, force, jobs, scheduler) as batch:
+        written = sum(1 for _ in library.write(batch, partial(_render, grain, form), frame))
+    notes = [f"Wrote {counted(written, 'text')} with scenes to {out}"] * (form == "brat")
+    return Processed(form, written, batch.failures, notes)
 
-    def write_brat(self, out: StrPath, force: bool) -> int:
-        pairs = ((outline.document, standoff_of(outline.document)) for outline in self.batch)
-        return self.batch.write_brat(out, pairs, force)
 
-    def write(self, form: str, out: StrPath | None) -> None:
-        self.batch.protect_texts(out)
-        with open_output(out) as stream:
-            for part in _WRITERS[form](self):
-                stream.write(part.encode(errors="backslashreplace"))
+def _render(grain: Grain, form: str, model: AnyModel, document: Document) -> tuple[str, Counter[str]]:
+    return _WRITERS[form](outline_of(grain, model, document)), Counter()
 
 
-def _text(outlines: Outlines) -> Iterator[str]:
-    for number, outline in enumerate(outlines.batch):
-        yield "\n" * (number > 0) + f"{outline.document.id}: {counted(len(outline), 'scene')}\n"
-        for passage in outline.passages:
-            yield _line(passage)
+def _text(outline: Outline) -> str:
+    return f"{outline.document.id}: {counted(len(outline), 'scene')}\n" + "".join(
+        map(_line, outline.passages)
+    )
 
 
 def _line(passage: Passage) -> str:
@@ -50,29 +70,16 @@ def _line(passage: Passage) -> str:
     return f"\n{opening}\n" if passage.chapter else f"\n({passage.type.replace('-', ' ')}, {size})\n"
 
 
-def _csv(outlines: Outlines) -> Iterator[str]:
-    yield delimited([["document", *Passage._fields]])
-    for outline in outlines.batch:
-        yield delimited([outline.document.id, *passage] for passage in outline.passages)
+def _json(outline: Outline) -> str:
+    passages = [passage._asdict() for passage in outline.passages]
+    document = {"id": outline.document.id, "scenes": len(outline), "passages": passages}
+    return json.dumps(document, ensure_ascii=False)
 
 
-def _latex(outlines: Outlines) -> Iterator[str]:
-    return (Table(one.document.id, Passage._fields, one.passages).as_latex() for one in outlines.batch)
-
-
-def _json(outlines: Outlines) -> Iterator[str]:
-    """One object, written a document at a time."""
-    yield f'{{"signature": {json.dumps(outlines.signature)}, "documents": ['
-    for number, outline in enumerate(outlines.batch):
-        passages = [passage._asdict() for passage in outline.passages]
-        document = {"id": outline.document.id, "scenes": len(outline), "passages": passages}
-        yield "," * (number > 0) + "\n" + json.dumps(document, ensure_ascii=False)
-    yield "\n]}\n"
-
-
-_WRITERS: dict[str, Callable[[Outlines], Iterator[str]]] = {
+_WRITERS: dict[str, Callable[[Outline], str]] = {
     "text": _text,
     "json": _json,
-    "csv": _csv,
-    "latex": _latex,
+    "csv": lambda outline: delimited([outline.document.id, *passage] for passage in outline.passages),
+    "latex": lambda outline: Table(outline.document.id, Passage._fields, outline.passages).as_latex(),
+    "brat": lambda outline: standoff_of(outline.document),
 }

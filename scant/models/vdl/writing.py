@@ -1,62 +1,126 @@
 """`scant vdl`: find VDL in many texts, and write it in one format."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from scant.brat import Note, format_annotation
 from scant.corpus.texts import PlainText
+from scant.document import Document
+from scant.errors import UsageError
 from scant.formats import iob
-from scant.models.applying import Batch
-from scant.models.vdl.finding import Findings, VisualSentence, VisualSpan, findings_in
+from scant.models.library import Frame, Library, Processed, Texts, format_for
+from scant.models.registry import AnyModel
+from scant.models.vdl.finding import SHIPPED_TAGGER, Findings, VisualSentence, VisualSpan, findings_in
 from scant.models.vdl.summary import Summary, require_plottable, tally
-from scant.output import StrPath, open_output
-from scant.package import signature
+from scant.output import StrPath
 from scant.schema import VDL
-from scant.tables import Table, delimited
-from scant.text.sentences import SPLITTER
+from scant.tables import Table, counted, delimited, present
+from scant.validation.options import require_choice
 
 
-class Search:
-    """One pass over the texts. The summary fills as they are read, whatever is written."""
+def find_vdl_in_files(
+    texts: Texts,
+    out: StrPath | None = None,
+    *,
+    model: StrPath = SHIPPED_TAGGER,
+    format: str | None = None,
+    sentences: bool = False,
+    summary: bool = False,
+    plot: StrPath | None = None,
+    by: str = "book",
+    force: bool = False,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+) -> Processed:
+    """Find VDL in files, folders or archives of texts, and write to `out` or to standard output.
 
-    def __init__(self, paths: Iterable[StrPath], model: StrPath, by: str, jobs: int | None) -> None:
-        self.batch = Batch(findings_in, paths, "vdl", model, jobs)
-        self.has_spans = self.batch.model.finds_spans
-        self._names = {text.id: _author(text) if by == "author" else text.id for text in self.batch.texts}
-        stamp = signature(model=Path(model).resolve().name, splitter=SPLITTER)
-        self.summary = Summary(by, stamp, self.has_spans)
-
-    def check_outputs(self, out: StrPath | None, plot: StrPath | None) -> None:
+    A text that fails is left out, with a warning. A large run that was stopped goes on where it was.
+    With `summary`, that is returned too, and written in place of the spans unless they go to brat.
+    """
+    form = format_for(out, format)
+    summary = summary or bool(plot) or by == "author"
+    _check_choices(form, by, sentences, summary)
+    library = Library(texts, "vdl", model, out, form)
+    names = {text.id: _author(text) if by == "author" else text.id for text in library.texts}
+    if plot:
+        require_plottable(plot, len(set(names.values())))
+    shares = Summary(by, library.signature(), library.source.load().finds_spans)
+    sentences = sentences or not shares.has_spans
+    shown = None if summary and form != "brat" else form
+    frame = _frame(shown, sentences, shares.signature) if shown else None
+    with library.batch((shown, sentences), force, jobs, scheduler) as batch:
+        for text, counts in library.write(batch, partial(_render, shown, sentences), frame):
+            shares.add(names[text.id], counts)
+        if not shown:
+            with batch.open() as stream:
+                stream.write(present(shares, form).encode(errors="backslashreplace"))
         if plot:
-            require_plottable(plot, len(set(self._names.values())))
-        self.batch.protect_texts(out)
+            shares.plot(plot)
+    done = Processed(
+        form, len(names) - len(batch.failures), batch.failures, summary=shares if summary else None
+    )
+    if not shares.has_spans and form in ("brat", "iob"):
+        done.notes.append(f"{model} classifies whole sentences, so only the wholly visual ones are marked")
+    if form == "brat":
+        done.notes.append(f"Wrote {counted(done.documents, 'text')} with VDL spans to {out}")
+    if summary and form == "csv":  # it has no place for the signature
+        done.notes.append(shares.signature)
+    return done
 
-    def __iter__(self) -> Iterator[Findings]:
-        for findings in self.batch:
-            self.summary.add(self._names[findings.document.id], tally(findings))
-            yield findings
 
-    def count(self) -> None:
-        """Fill the summary, and write nothing."""
-        for _ in self:
-            pass
-
-    def write_brat(self, out: StrPath, force: bool) -> int:
-        return self.batch.write_brat(out, ((one.document, _standoff(one)) for one in self), force)
-
-    def write(self, form: str, out: StrPath | None, sentences: bool) -> None:
-        """A table has a row for each span, or with `sentences` for each sentence."""
-        with open_output(out) as stream:
-            for part in _WRITERS[form](self, sentences or not self.has_spans):
-                stream.write(part.encode(errors="backslashreplace"))
+def _check_choices(form: str, by: str, sentences: bool, summary: bool) -> None:
+    require_choice("format", form, _WRITERS)
+    require_choice("kind of row", by, ("book", "author"))
+    if sentences and (summary or form in ("brat", "iob")):
+        raise UsageError("--sentences is a table of its own; write it as text, json, csv or latex")
+    if summary and form == "iob":
+        raise UsageError("a summary is a table; write it as text, json, csv or latex")
 
 
 def _author(text: PlainText) -> str:
-    return Path(str(text.file)).parent.resolve().name
+    return Path(text.text_path).parent.resolve().name
 
 
-def _standoff(findings: Findings) -> str:
+def _frame(form: str, sentences: bool, stamp: str) -> Frame:
+    header = delimited([["document", *(VisualSentence if sentences else VisualSpan)._fields]])
+    return {"text": Frame(between="\n"), "csv": Frame(header), "json": Frame.json(stamp)}.get(form, Frame())
+
+
+def _render(
+    form: str | None, sentences: bool, model: AnyModel, document: Document
+) -> tuple[str, Counter[str]]:
+    findings = findings_in(model, document)
+    if sentences:
+        table = Table(document.id, VisualSentence._fields, findings.sentences)
+    else:
+        table = Table(document.id, VisualSpan._fields, findings.spans)
+    return _WRITERS[form](findings, table) if form else "", tally(findings)
+
+
+def _text(_: Findings, table: Table) -> str:
+    # The rule under the last column would be as long as the longest sentence.
+    title, blank, head, rule, rows = table.as_text().split("\n", 4)
+    return "\n".join([title, blank, head, rule[: len(head)], rows])
+
+
+def _json(findings: Findings, _: Table) -> str:
+    document = {
+        "id": findings.document.id,
+        "spans": [span._asdict() for span in findings.spans],
+        "sentences": [sentence._asdict() for sentence in findings.sentences],
+    }
+    return json.dumps(document, ensure_ascii=False)
+
+
+def _iob(findings: Findings, _: Table) -> str:
+    sentences = [(sentence.start, sentence.end) for sentence in findings.sentences]
+    return iob.write(findings.document, sentences, [VDL], "iob2", "words")[0]
+
+
+def _standoff(findings: Findings, _: Table) -> str:
     annotation = findings.document.annotation
     notes = [
         Note(f"#{number}", "AnnotatorNotes", span.id, f"confidence {found.confidence:.2f}")
@@ -66,53 +130,11 @@ def _standoff(findings: Findings) -> str:
     return format_annotation(annotation, findings.document.text, notes)
 
 
-def _table(findings: Findings, sentences: bool) -> Table:
-    if sentences:
-        return Table(findings.document.id, VisualSentence._fields, findings.sentences)
-    return Table(findings.document.id, VisualSpan._fields, findings.spans)
-
-
-def _text(search: Search, sentences: bool) -> Iterator[str]:
-    for number, findings in enumerate(search):
-        table = _table(findings, sentences)
-        # The rule under the last column would be as long as the longest sentence.
-        title, blank, head, rule, rows = table.as_text().split("\n", 4)
-        yield "\n" * (number > 0) + "\n".join([title, blank, head, rule[: len(head)], rows])
-
-
-def _latex(search: Search, sentences: bool) -> Iterator[str]:
-    return (_table(findings, sentences).as_latex() for findings in search)
-
-
-def _csv(search: Search, sentences: bool) -> Iterator[str]:
-    yield delimited([["document", *(VisualSentence if sentences else VisualSpan)._fields]])
-    for findings in search:
-        yield delimited([findings.document.id, *row] for row in _table(findings, sentences).rows)
-
-
-def _iob(search: Search, _: bool) -> Iterator[str]:
-    for findings in search:
-        sentences = [(sentence.start, sentence.end) for sentence in findings.sentences]
-        yield iob.write(findings.document, sentences, [VDL], "iob2", "words")[0]
-
-
-def _json(search: Search, _: bool) -> Iterator[str]:
-    """One object, written a document at a time."""
-    yield f'{{"signature": {json.dumps(search.summary.signature)}, "documents": ['
-    for number, findings in enumerate(search):
-        document = {
-            "id": findings.document.id,
-            "spans": [span._asdict() for span in findings.spans],
-            "sentences": [sentence._asdict() for sentence in findings.sentences],
-        }
-        yield "," * (number > 0) + "\n" + json.dumps(document, ensure_ascii=False)
-    yield "\n]}\n"
-
-
-_WRITERS: dict[str, Callable[[Search, bool], Iterator[str]]] = {
+_WRITERS: dict[str, Callable[[Findings, Table], str]] = {
     "text": _text,
     "json": _json,
-    "csv": _csv,
-    "latex": _latex,
+    "csv": lambda _, table: delimited([table.title, *row] for row in table.rows),
+    "latex": lambda _, table: table.as_latex(),
     "iob": _iob,
+    "brat": _standoff,
 }

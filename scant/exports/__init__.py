@@ -1,0 +1,1 @@
+"""Whole corpora in other formats, written a document at a time."""
