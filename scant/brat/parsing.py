@@ -1,7 +1,8 @@
 """Read a `.ann` into lines. A bad line becomes a `Malformed` record, so one run finds them all."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from scant.brat.records import (
@@ -17,14 +18,21 @@ from scant.brat.records import (
     Relation,
     TextBound,
 )
+from scant.document import Range
+from scant.limits import MAX_COVERED, MAX_FRAGMENTS, MAX_RECORDS, require_at_most, require_modest_cover
 
 BOM = "\ufeff"
+MAX_ID = 200
+"""One id may stand in thousands of messages."""
 
-_ID = r"([A-Z#][A-Za-z]*[0-9]\S*)\t"
+_ID = rf"(?=\S{{,{MAX_ID}}}\t)([A-Z#][A-Za-z]*[0-9]\S*)\t"
 _ARGUMENT = r" +[^\s:]+:\S+"
 _OFFSETS = r"[0-9]{1,15} [0-9]{1,15}"
 _TAIL = r" *(?:\t(.*))?"
 _LOOKS_LIKE_A_RECORD = re.compile(r"\ufeff?\s*([TRAMEN#][0-9][\w-]*(?=\s|$)|\*(?=\t| +\w+ +T[0-9]))")
+# Spaces may stand for tabs in these two, since `fix` reads such lines too.
+_LIST_OF_IDS = re.compile(r"^[\ufeff \t]*[*E]\S*\t?([^\t\n]*)", re.MULTILINE)
+_LIST_OF_OFFSETS = re.compile(r"^[\ufeff \t]*T\S*[ \t]+\S+([ \t\d;]*)", re.MULTILINE)
 
 
 class _Kind(NamedTuple):
@@ -91,8 +99,13 @@ _KINDS = {
 }
 
 
-def parse(content: str) -> list[Line]:
-    """Read every line. Only LF ends one; a CR before it belongs to the ending."""
+def parse(content: str, length: int = 0) -> list[Line]:
+    """Read every line. Only LF ends one; a CR before it belongs to the ending.
+
+    Raises `FormatError` if it holds too much, or if it marks too much of a text of this `length`.
+    """
+    if len(content) > MAX_RECORDS:
+        _require_modest_size(content)
     rows = content.split("\n")
     lines: list[Line] = []
     number = 0
@@ -112,7 +125,27 @@ def parse(content: str) -> list[Line]:
     last = lines.pop()  # the one row that no LF follows
     if last.raw != "\n":
         lines.append(last._replace(raw=last.raw[:-1]))
+    if (len(lines) + content.count(";")) * length > MAX_COVERED:
+        require_modest_cover(_reaches(lines), length)
     return lines
+
+
+def _require_modest_size(content: str) -> None:
+    """Count before anything is built, so that a refusal takes little time and memory."""
+    records, what = content.count("\n") + (not content.endswith("\n")), "lines and linked ids"
+    require_at_most(MAX_RECORDS, records, what)
+    listed = (content.count(" ", *found.span(1)) for found in _LIST_OF_IDS.finditer(content))
+    require_at_most(MAX_RECORDS, records + sum(listed), what)
+    fragments = (content.count(";", *found.span(1)) + 1 for found in _LIST_OF_OFFSETS.finditer(content))
+    require_at_most(MAX_FRAGMENTS, sum(fragments), "fragments")
+
+
+def _reaches(lines: list[Line]) -> Iterator[Range]:
+    """The stretches of text that checking the spans will read: their fragments, and the gaps between."""
+    for _, _, record in lines:
+        if type(record) is TextBound:
+            yield from record.fragments
+            yield from ((end, start) for (_, end), (start, _) in pairwise(sorted(record.fragments)))
 
 
 def parse_record(row: str) -> Record | Malformed | None:
@@ -125,6 +158,8 @@ def parse_record(row: str) -> Record | Malformed | None:
     start = _LOOKS_LIKE_A_RECORD.match(row)
     if not start:
         return Malformed("", "the line does not start with an id such as T1, R1, A1, E1, N1, #1 or *")
+    if len(start[1]) > MAX_ID:
+        return Malformed(start[1], f"its id is over the limit of {MAX_ID} characters")
     return Malformed(start[1], f"expected {_KINDS[start[1][0]].form}")
 
 

@@ -3,11 +3,13 @@
 import hashlib
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
-from scant.corpus.files import File
+from scant.corpus.files import MAX_FILE_BYTES, File
 from scant.errors import ScantError
+from scant.validation.options import SCHEMAS, require_choice
 
 MANIFEST = "manifest.json"
 DATASHEET = "DATASHEET.md"
@@ -100,21 +102,35 @@ def is_manifest(file: File | None) -> bool:
 
 
 def read_manifest(file: File) -> Manifest:
+    import msgspec
+
     content = file.read()
     try:
-        fields = json.loads(content)
-        del fields["format"]
-        if (found := fields.pop("format_version")) != FORMAT_VERSION:
+        fields = msgspec.json.decode(content.removeprefix(BOM_UTF8), type=dict)
+        if (found := fields["format_version"]) != FORMAT_VERSION:
             raise ScantError(
                 f"{file} has format version {found}, which this scant cannot read; upgrade scant"
             )
-        fields["documents"] = [Listing(**listing) for listing in fields["documents"]]
-        fields["originals"] = {name: Original(**entry) for name, entry in fields["originals"].items()}
-        manifest = Manifest(**fields, digest=sha256(content))
+        manifest = replace(msgspec.convert(fields, Manifest), digest=sha256(content))
         _check_names(manifest)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        _check_listings(manifest)
+    except (ValueError, KeyError, RecursionError) as error:
         raise ScantError(f"{file} is damaged ({error}); get a fresh copy of the release") from None
     return manifest
+
+
+def _check_listings(manifest: Manifest) -> None:
+    require_choice("schema", manifest.schema, SCHEMAS)
+    if not any(manifest.default_annotator in listing.annotators for listing in manifest.documents):
+        raise ValueError(f"no document is by its default annotator, {manifest.default_annotator!r}")
+    seen = set()
+    for one in manifest.documents:
+        counts = one.characters, one.words, one.tokens, one.sentences, one.start or 0
+        if not all(0 <= count <= MAX_FILE_BYTES for count in counts):
+            raise ValueError(f"{one.id} has a count that no text can have")
+        if one.id in seen or not 0 < len(one.annotators) == len(set(one.annotators)):
+            raise ValueError(f"{one.id} must be listed once, with each of its annotators once")
+        seen.add(one.id)
 
 
 def _check_names(manifest: Manifest) -> None:
@@ -123,5 +139,5 @@ def _check_names(manifest: Manifest) -> None:
         raise ValueError(f"{manifest.label!r} is not a name and a version")
     names = [name for listing in manifest.documents for name in (listing.id, *listing.annotators)]
     for name in (*names, *manifest.originals, *manifest.files.keys()):
-        if {"", ".", ".."} & set(re.split(r"[/\\]", name)) or re.match(r"\w:", name):
+        if {"", ".", ".."} & set(re.split(r"[/\\]", name)) or re.search(r"^\w:|\0", name):
             raise ValueError(f"{name!r} is not a path inside the release")

@@ -1,16 +1,16 @@
 """Find releases and read them. Every file is held against its checksum as it is read."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
 
 from scant import brat
 from scant.corpus.entries import Entry, Loaded
-from scant.corpus.files import File, list_files
+from scant.corpus.files import File, UnreadableError, list_files
+from scant.corpus.freezing import freeze as freeze
+from scant.corpus.freezing import thaw
 from scant.corpus.manifest import (
     MANIFEST,
     VERSION,
@@ -21,8 +21,8 @@ from scant.corpus.manifest import (
     sentences_path,
     sha256,
 )
-from scant.document import Document, Frozen, Segment, Segmentation
-from scant.errors import MissingTextError, ScantError
+from scant.document import Document, Frozen
+from scant.errors import FormatError, MissingTextError, ScantError
 from scant.labels.sentences import project
 from scant.package import bundled
 from scant.validation.options import Options
@@ -157,7 +157,14 @@ class Sealed:
             raise ScantError(
                 f"{self.release}: {fault}; `scant corpus verify {self.release}` lists all damage"
             )
-        return content.decode()
+        try:
+            return content.decode()
+        except UnicodeDecodeError:
+            raise self.damaged("it is not UTF-8") from None
+
+    def damaged(self, cause: object) -> UnreadableError:
+        """For a file that matches its checksum all the same, as when both were edited by hand."""
+        return UnreadableError(str(self.file), f"it is damaged ({cause}); get a fresh copy of the release")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,12 +187,20 @@ class ReleaseEntry(Entry):
         """It was checked when it was released, and its checksums show that it is the same."""
         listing = self.listing
         text = self.text.read_text() if self.text else None
-        lines = brat.parse(self.standoff.read_text())
+        if self.text and (self.text.sha256, len(text or "")) != (listing.text_sha256, listing.characters):
+            raise self.text.damaged("it is not the text that the manifest describes")
+        try:
+            lines = brat.parse(self.standoff.read_text(), listing.characters)
+        except FormatError as error:
+            raise UnreadableError(str(self.standoff.file), str(error)) from None
         if text is not None and not self.header.has_texts:
             lines = with_quotes(lines, text)
         published, lines = lines, with_names(lines, options.vocabulary)
         annotation, _ = to_annotation(lines, options.vocabulary, listing.characters)
-        segmentation = thaw(self.sentences.read_text(), str(self.annotator))
+        try:
+            segmentation = thaw(self.sentences.read_text(), str(self.annotator), listing)
+        except (ValueError, RecursionError) as error:
+            raise self.sentences.damaged(error) from None
         if lines != published:
             if text is None:
                 raise MissingTextError(
@@ -207,28 +222,3 @@ def with_quotes(lines: Iterable[brat.Line], text: str) -> list[brat.Line]:
         else line
         for line in lines
     ]
-
-
-def freeze(segmentations: Mapping[str, Segmentation]) -> bytes:
-    """One text's sentences, and each annotator's labels on them."""
-    labels = {
-        annotator: {
-            "segments": [[part.type, part.first, part.last, part.scene] for part in segmentation.segments],
-            "owners": [[owner, len(list(run))] for owner, run in groupby(segmentation.owners)],
-            "vdl": segmentation.vdl and "".join(map(str, segmentation.vdl)),
-        }
-        for annotator, segmentation in segmentations.items()
-    }
-    sentences = next(iter(segmentations.values())).sentences
-    return (json.dumps({"sentences": sentences, "labels": labels}, separators=(",", ":")) + "\n").encode()
-
-
-def thaw(content: str, annotator: str) -> Segmentation:
-    frozen = json.loads(content)
-    labels = frozen["labels"][annotator]
-    return Segmentation(
-        [(start, end) for start, end in frozen["sentences"]],
-        [Segment(*segment) for segment in labels["segments"]],
-        [owner for owner, count in labels["owners"] for _ in range(count)],
-        list(map(int, labels["vdl"])) if labels["vdl"] else None,
-    )

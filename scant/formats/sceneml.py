@@ -4,16 +4,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from html import escape
+from itertools import pairwise
 from xml.parsers import expat
 
 from scant.document import Annotation, Document, Range, Relation, Scene, Span, overlaps
 from scant.errors import FormatError, ScantError
 from scant.formats.stss import lost_elsewhere
+from scant.limits import MAX_FRAGMENTS, MAX_RECORDS, MAX_SEARCHED, require_at_most, require_modest_cover
 from scant.schema import CHARACTER, LOCATION, SAME_SCENE, SDS, SEGMENT_TYPES, ST, TIME, standard_name
 from scant.text.paragraphs import trim
 
 MAX_DEPTH = 100
+MAX_TAG_BYTES = 20_000_000
 
+_CHUNK = 1 << 20
 _SEGMENTS = {"sds": SDS, "st": ST, "sts": ST}
 _ENTITIES = {"character": CHARACTER, "time": TIME, "location": LOCATION}
 _SCENE_ATTRIBUTES = {"time": TIME, "loc": LOCATION}
@@ -74,7 +78,7 @@ def _escaped(text: str) -> str:
 def read(content: bytes, name: str) -> Document:
     reader = _Reader()
     try:
-        reader.parser.Parse(content, True)
+        reader.feed(content)
     except expat.ExpatError as error:
         raise FormatError(
             f"it is not well-formed XML: {expat.ErrorString(error.code)}", error.lineno
@@ -102,6 +106,9 @@ class _Reader:
         self.parser.StartElementHandler, self.parser.EndElementHandler = self.start, self.end
         self.parser.CharacterDataHandler = self.data
         self.parser.EntityDeclHandler = lambda *_: self.refuse("it declares entities, which are not read")
+        self.parser.AttlistDeclHandler = lambda *_: self.refuse("it declares attributes; delete its DOCTYPE")
+        self.parser.SkippedEntityHandler = lambda name, _: self.refuse(f"&{name}; is not defined")
+        self.elements = self.fragments = 0
         self.open: list[tuple[str, Mapping[str, str], int]] = []
         self.root = ""
         self.text: list[str] = []
@@ -113,12 +120,21 @@ class _Reader:
         self.entities: dict[str, list[tuple[str, str, list[Range]]]] = defaultdict(list)
         self.links: list[tuple[str, str, str, int]] = []
 
+    def feed(self, content: bytes) -> None:
+        """expat reads an unfinished tag anew with each chunk, so a long one must be stopped early."""
+        for start in range(0, len(content), _CHUNK):
+            self.parser.Parse(content[start : start + _CHUNK])
+            require_at_most(MAX_TAG_BYTES, start - self.parser.CurrentByteIndex, "bytes in one tag")
+        self.parser.Parse(b"", True)
+
     def refuse(self, cause: str) -> None:
         raise FormatError(cause, self.parser.CurrentLineNumber)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         tag = tag.lower()
         self.root = self.root or tag
+        self.elements += 1
+        require_at_most(MAX_RECORDS, self.elements, "elements")
         if len(self.open) >= MAX_DEPTH:
             self.refuse(f"its elements nest deeper than the limit of {MAX_DEPTH}")
         if tag == "text":
@@ -126,6 +142,8 @@ class _Reader:
                 self.refuse("all segments must lie inside one <text>")
             self.text, self.length = [], 0
         elif tag == "scene":
+            if self.scene is not None:
+                self.refuse("a <scene> stands inside another")
             self.scene = attributes["id"]
         elif tag == "char":
             self.data(chr(int(attributes["code"])).encode().decode())  # encoding refuses a surrogate
@@ -133,8 +151,11 @@ class _Reader:
             self.refuse(f"<{tag}> belongs in the text, not inside a <scene> or after </text>")
         elif tag in ("nplink", "istlink"):
             ends = attributes["scene1"], attributes["scene2"]
-            self.links.append((standard_name(attributes["type"]), *ends, self.parser.CurrentLineNumber))
-        self.mention = []
+            if len((kind := standard_name(attributes["type"].strip())).split()) != 1:
+                self.refuse(f"a link's type must be one word, not {kind[:40]!r}")
+            self.links.append((kind, *ends, self.parser.CurrentLineNumber))
+        if tag in _ENTITIES:
+            self.mention = []
         self.open.append((tag, attributes, self.length))
 
     def data(self, text: str) -> None:
@@ -153,8 +174,13 @@ class _Reader:
         elif self.scene is None and tag in _ENTITIES and start < self.length:
             self.marked.append((_ENTITIES[tag], None, (start, self.length)))
         elif self.scene is not None and tag in _ENTITIES:
-            pairs = [pair.split() for pair in attributes.get("offsets", "").split(";") if pair]
+            offsets = attributes.get("offsets", "")
+            self.fragments += offsets.count(";") + 1
+            require_at_most(MAX_FRAGMENTS, self.fragments, "fragments")
+            pairs = [pair.split() for pair in offsets.split(";") if pair]
             pieces = sorted((int(start), int(end)) for start, end in pairs)
+            if any(start < end for (_, end), (start, _) in pairwise(pieces)):
+                self.refuse(f"the offsets of a <{tag}> overlap")
             self.entities[self.scene].append((_ENTITIES[tag], "".join(self.mention), pieces))
         elif self.scene is not None and tag == "scene":
             listed = self.entities[self.scene]
@@ -178,13 +204,21 @@ def _assemble(reader: _Reader, text: str) -> Annotation:
     def add_relation(kind: str, source: Span, target: Span) -> None:
         relations.append(Relation(f"R{len(relations) + 1}", kind, source.id, target.id))
 
+    placed = [pieces for listed in reader.entities.values() for _, _, pieces in listed if pieces]
+    extents = [extent for _, _, extent in reader.marked] + [(one[0][0], one[-1][1]) for one in placed]
+    require_modest_cover(extents, len(text))
     for kind, scene, extent in reader.marked:
         span = add_span(kind, [trim(text, *extent)])
         if kind == SDS and scene is not None:
             members[scene].append(span)
             if len(members[scene]) > 1:
                 add_relation(SAME_SCENE, members[scene][0], span)
+    searched = 0
     for scene, entities in reader.entities.items():
+        # Starting a search takes as long as reading some hundred characters.
+        size = sum(segment.end - segment.start + 500 for segment in members[scene])
+        searched += size * sum(not pieces for _, _, pieces in entities)
+        require_at_most(MAX_SEARCHED, searched, "characters searched for entities without `offsets`")
         for kind, words, pieces in entities:
             if pieces := pieces or _first_mention(words, members[scene], text):
                 found = _mention(add_span(kind, pieces), text)
@@ -201,6 +235,10 @@ def _assemble(reader: _Reader, text: str) -> Annotation:
 
 
 def _first_mention(words: str, segments: list[Span], text: str) -> list[Range]:
-    pattern = re.compile(r"(?<!\w)" + r"\s+".join(map(re.escape, words.split())) + r"(?!\w)")
-    mentions = (pattern.search(text, segment.start, segment.end) for segment in segments if words.strip())
+    if not words.strip():
+        return []
+    first, *others = map(re.escape, words.split())
+    # A pattern that opens with plain letters is found many times as fast, so the look-behind comes second.
+    pattern = re.compile(r"\s+".join([rf"{first}(?<!\w{first})", *others]) + r"(?!\w)")
+    mentions = (pattern.search(text, segment.start, segment.end) for segment in segments)
     return next(([found.span()] for found in mentions if found), [])

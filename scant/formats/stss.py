@@ -9,9 +9,12 @@ from typing import Any
 from scant.document import Annotation, Document, Frozen, Range, Span, checksum
 from scant.errors import FormatError
 from scant.labels.sentences import partition, project, sentences_of
+from scant.limits import MAX_RECORDS, require_at_most, require_modest_cover
 from scant.schema import NON_SCENE, SAME_SCENE, SDS, SEGMENT_TYPES, ST, fold
 from scant.text.paragraphs import trim
 from scant.text.tokens import count_words, has_word
+
+MAX_VALUES = 5_000_000
 
 SCENE, NONSCENE = "Scene", "Nonscene"
 _TYPES = {fold(SCENE): SDS, fold(NONSCENE): NON_SCENE}
@@ -19,6 +22,8 @@ _TYPES = {fold(SCENE): SDS, fold(NONSCENE): NON_SCENE}
 
 def read(content: str, name: str) -> Document:
     """Each Scene becomes an SDS. The file's own sentences are kept, where it has them."""
+    if len(content) > MAX_VALUES:
+        _require_few_values(content)
     try:
         fields = json.loads(content.removeprefix("\ufeff"), parse_float=_whole_if_possible)
     except json.JSONDecodeError as error:
@@ -44,10 +49,19 @@ def read(content: str, name: str) -> Document:
     sentences = sorted(extent for extent in _ranges(fields, "sentences") if extent[0] < extent[1])
     if not sentences:
         return Document(name, text, annotation)
-    if overlap := next((start for (_, end), (start, _) in pairwise(sentences) if start < end), None):
-        raise FormatError(f"two of its sentences overlap at offset {overlap}")
+    for (_, end), (start, _) in pairwise(sentences):
+        if start < end:
+            raise FormatError(f"two of its sentences overlap at offset {start}")
     frozen = Frozen(project(annotation, text, sentences), *count_words(text), digest, "as-given")
     return Document(name, text, annotation, frozen=frozen)
+
+
+def _require_few_values(content: str) -> None:
+    """Parsed, each `[],` takes twenty times its size. So count the strings, then the marks between."""
+    plain = content.replace("\\\\", "").replace('\\"', "")
+    require_at_most(MAX_VALUES, plain.count('"') // 2, "JSON values")
+    structure = "".join(plain.split('"')[::2])
+    require_at_most(MAX_VALUES, sum(map(structure.count, ",[{")), "JSON values")
 
 
 def _whole_if_possible(digits: str) -> float:
@@ -59,12 +73,15 @@ def _ranges(fields: dict[str, Any], key: str) -> list[Range]:
     items = fields.get(key) or []
     if not isinstance(items, list):
         raise FormatError(f'"{key}" is not a list')
+    require_at_most(MAX_RECORDS, len(items), key)
     for number, item in enumerate(items, 1):
         if not (isinstance(item, dict) and type(item.get("begin")) is type(item.get("end")) is int):
             raise FormatError(f'item {number} of "{key}" needs whole numbers for "begin" and "end"')
         if not 0 <= item["begin"] <= item["end"] <= len(fields["text"]):
             raise FormatError(f'item {number} of "{key}" runs backwards or lies outside the text')
-    return [(item["begin"], item["end"]) for item in items]
+    ranges = [(item["begin"], item["end"]) for item in items]
+    require_modest_cover(ranges, len(fields["text"]))
+    return ranges
 
 
 def segments(document: Document) -> Sequence[tuple[int, int, str]]:

@@ -2,12 +2,12 @@
 
 import dataclasses
 import json
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 from scant.corpus.checking import read, text_digest
 from scant.corpus.dataset import Corpus
@@ -29,6 +29,8 @@ AnyModel = Model[Any, Any]
 def create(name: str, settings: Mapping[str, object] | None = None, seed: int = 0) -> AnyModel:
     """An untrained model. A setting may be given as text, as on a command line."""
     require_choice("model", name, MODELS)
+    if seed < 0:
+        raise UsageError(f"the seed must be 0 or more, not {seed}")
     module, _, class_name = MODELS[name].home.partition(":")
     model_type = getattr(import_module(f"scant.models.{module}"), class_name)
     defaults = model_type.settings_type(**MODELS[name].settings)
@@ -127,7 +129,12 @@ def load_model(model: StrPath) -> AnyModel:
         loaded = create(saved.name, saved.settings, saved.seed)
         loaded.require_resources()
         loaded.load_weights(folder)
-    except (OSError, EOFError, ValueError, KeyError, TypeError, BadZipFile) as error:
+        for name, value in getattr(loaded, "numbers", {}).items():
+            if type(value) not in (int, float) or not 0 <= value < math.inf:
+                raise ValueError(f"its {name} is {value!r}")
+    except Exception as error:  # each library that reads weights has errors of its own
+        if isinstance(error, ScantError) and not isinstance(error, UsageError):
+            raise
         raise ScantError(f"{folder} is damaged or from a newer scant ({error}); train it again") from None
     loaded.provenance, loaded.tuned = saved.provenance, saved.tuned
     return loaded

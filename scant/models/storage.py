@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,6 +44,16 @@ class Saved(NamedTuple):
     tuned: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class _Description:
+    model: str
+    settings: dict[str, Any]
+    seed: int
+    files: dict[str, str]
+    trained_on: Provenance
+    tuned: dict[str, Any] = field(default_factory=dict)
+
+
 def shipped_models() -> list[str]:
     return sorted(path.parent.name for path in SHIPPED.glob(f"*/{DESCRIPTION}"))
 
@@ -70,6 +80,8 @@ def write_model(out: Path, saved: Saved, save_weights: Callable[[Path], None]) -
 
 def read_model(folder: Path) -> Saved:
     """Read the description, and hold the weights against it, so that no library is handed a damaged file."""
+    import msgspec
+
     files = list_files(folder)
     if DESCRIPTION not in files:
         raise ScantError(f"{folder} is not a saved model: it has no {DESCRIPTION}")
@@ -79,16 +91,15 @@ def read_model(folder: Path) -> Saved:
             raise ScantError(
                 f"{folder} has format version {fields['format_version']}; upgrade scant to read it"
             )
-        for path, checksum in fields["files"].items():
-            if path not in files or _checksum(files[path]) != checksum:
-                raise ScantError(f"{folder / path} is missing or damaged; copy or train the model again")
-        provenance = Provenance(**fields["trained_on"])
-        settings, tuned = dict(fields["settings"]), dict(fields.get("tuned", {}))
-        return Saved(str(fields["model"]), settings, int(fields["seed"]), provenance, tuned)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        described = msgspec.convert(fields, _Description)
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise ScantError(
             f"{folder / DESCRIPTION} is damaged ({error}); copy or train the model again"
         ) from None
+    for path, checksum in described.files.items():
+        if path not in files or _checksum(files[path]) != checksum:
+            raise ScantError(f"{folder / path} is missing or damaged; copy or train the model again")
+    return Saved(described.model, described.settings, described.seed, described.trained_on, described.tuned)
 
 
 def _checksum(file: File) -> str:

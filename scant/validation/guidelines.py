@@ -1,16 +1,19 @@
 """SceneML's guidelines, one small rule at a time."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 from scant.document import Annotation, Range, Relation, holders, overlaps
 from scant.schema import ENTITY_TYPES, LOCATION, PROGRESSION_TYPES, SDS, SEGMENT_TYPES, SEQUENCE
 from scant.text.sentences import split_sentences, surely_holds_a_sentence
-from scant.text.tokens import has_word
+from scant.text.tokens import WORD_CHARACTER, has_word
 from scant.validation.problems import Finding, excerpt
+
+_FIRST_WORD_TO_LAST = re.compile(f"{WORD_CHARACTER.pattern}(?:.*{WORD_CHARACTER.pattern})?", re.DOTALL)
 
 
 class Subject:
@@ -76,17 +79,19 @@ def gapped_segments(subject: Subject) -> Iterator[Finding]:
 
 def short_segments(subject: Subject) -> Iterator[Finding]:
     text = subject.text
+
+    @cache
+    def words_of(sentence: Range) -> Range:
+        found = _FIRST_WORD_TO_LAST.search(text, *sentence)
+        return found.span() if found else (-1, -1)
+
     for span in subject.segments:
         if span.type != SDS or surely_holds_a_sentence(text, span.start, span.end):
             continue
         first = max(0, bisect_left(subject.sentences, (span.start,)) - 1)
         last = bisect_left(subject.sentences, (span.end,))
-        if not any(
-            has_word(text, start, end)
-            and not has_word(text, start, span.start)
-            and not has_word(text, span.end, end)
-            for start, end in subject.sentences[first:last]
-        ):
+        extents = map(words_of, subject.sentences[first:last])
+        if not any(span.start <= start and end <= span.end for start, end in extents):
             yield subject.finding(span.id, "sds-under-sentence", "holds no whole sentence")
 
 

@@ -10,11 +10,15 @@ from itertools import accumulate, islice
 
 from scant.brat.records import TextBound
 from scant.document import Range
+from scant.limits import MAX_SEARCHED
 from scant.text.paragraphs import trim
 
 _EDGE = 3
 """So many words at each end of an edited span must be as they were."""
 _MOST_EDGES = 2_000
+_TRY = 2_000
+"""Trying one fragment in one place takes about as long as searching so many characters."""
+_WINDOW, _SURE_MATCH = 5_000, 20  # tokens
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -58,15 +62,20 @@ def _alike(old: Sequence[str], new: Sequence[str]) -> bool:
     return max((before - after).total(), (after - before).total()) <= _allowance(old)
 
 
+class SearchedEnough(Exception):
+    """The limit was reached, so it is not known in how many places a quote stands."""
+
+
 class Haystack:
     """A text that is searched whatever its white space."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.words = text.replace("\ufeff", " ").split()
-        self.squeezed = " ".join(self.words)
+        words = text.replace("\ufeff", " ").split()
+        self.squeezed = " ".join(words)
+        self._searched = 0
         self._starts = [word.start() for word in re.finditer(r"[^\s\ufeff]+", text)]
-        self._squeezed_starts = [0, *accumulate(len(word) + 1 for word in self.words)]
+        self._squeezed_starts = [0, *accumulate(len(word) + 1 for word in words)]
 
     def places(self, span: TextBound) -> list[TextBound]:
         """Where the quote stands: nowhere, in one place, or in the first two of several."""
@@ -96,6 +105,7 @@ class Haystack:
                 expected = self._word_at(start) + len(words) - 1
                 first = bisect_left(last_words, expected - _allowance(words))
                 for tail_start, end in tails[first : bisect_right(last_words, expected + _allowance(words))]:
+                    self._spend(_TRY * len(words) // 10)
                     if head_end <= tail_start and _alike(words, self.squeezed[start:end].split()):
                         yield self._placed(span, start, end)
 
@@ -105,16 +115,28 @@ class Haystack:
         if len(span.fragments) == 1:
             return
         (start, end), at = max(zip(span.fragments, _quoted_at(span), strict=False), key=_length)
-        position = -1
-        while (position := self.text.find(span.quote[at : at + end - start], position + 1)) >= 0:
+        for position in self._positions(span.quote[at : at + end - start], self.text):
+            self._spend(_TRY * len(span.fragments))
             if fits(place := moved(span, (position - start).__add__), self.text):
                 yield place
 
     def _occurrences(self, words: Sequence[str]) -> Iterator[Range]:
-        wanted, start = " ".join(words), -1
-        while (start := self.squeezed.find(wanted, start + 1)) >= 0:
+        wanted = " ".join(words)
+        for start in self._positions(wanted, self.squeezed):
             if not any(splits_a_word(self.squeezed, edge) for edge in (start, start + len(wanted))):
                 yield start, start + len(wanted)
+
+    def _positions(self, wanted: str, text: str) -> Iterator[int]:
+        self._spend(len(text))
+        position = -1
+        while (position := text.find(wanted, position + 1)) >= 0:
+            self._spend(_TRY + len(wanted))
+            yield position
+
+    def _spend(self, characters: int) -> None:
+        self._searched += characters
+        if self._searched > MAX_SEARCHED:
+            raise SearchedEnough
 
     def _word_at(self, position: int) -> int:
         return bisect_right(self._squeezed_starts, position) - 1
@@ -190,12 +212,30 @@ class Holder:
 def _unchanged(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
     pairs: list[tuple[int, int]] = []
     doubtful: set[int] = set()
-    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+    for change, start, end, new_start, new_end in _changes(old, new):
         if change == "equal":
             pairs += zip(range(start, end), range(new_start, new_end), strict=True)
             continue
         # Once "He ran. He sat." has lost a sentence, either "He" may be the one that is left.
         changed = [*old[start:end], *new[new_start:new_end]]
         near = range(max(0, start - len(changed)), min(len(old), end + len(changed)))
-        doubtful.update(index for index in near if old[index] in changed)
+        words = set(changed)
+        doubtful.update(index for index in near if old[index] in words)
     return [pair for pair in pairs if pair[0] not in doubtful]
+
+
+def _changes(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, int, int, int, int]]:
+    """difflib's time is quadratic, so it sees a window at a time, which starts where the two surely agree."""
+    at, new_at = 0, 0
+    while at < len(old) or new_at < len(new):
+        changes = SequenceMatcher(None, old[at : at + _WINDOW], new[new_at : new_at + _WINDOW]).get_opcodes()
+        if max(len(old) - at, len(new) - new_at) > _WINDOW:
+            while changes and not (
+                changes[-1][0] == "equal" and changes[-1][2] - changes[-1][1] >= _SURE_MATCH
+            ):
+                changes.pop()
+            if not changes or max(changes[-1][2], changes[-1][4]) < _WINDOW // 10:
+                return
+        for change, start, end, new_start, new_end in changes:
+            yield change, at + start, at + end, new_at + new_start, new_at + new_end
+        at, new_at = at + end, new_at + new_end

@@ -1,19 +1,23 @@
 """Read one `.ann` against its text: as much annotation as it holds, and one problem for each fault."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from scant import brat
 from scant.brat.records import Equivalence, Event, Line, TextBound
 from scant.brat.writing import rewrite
 from scant.document import Annotation, Relation, Span
+from scant.errors import FormatError
 from scant.schema import RELATION_TYPES, SDS, SPAN_TYPES, Vocabulary, fold
 from scant.validation.guidelines import breaches
 from scant.validation.mending import mend, tidy
 from scant.validation.offsets import BROKEN_BY_BRAT, offset_faults
 from scant.validation.options import Options, closest
-from scant.validation.problems import CODES, Finding, Problem
+from scant.validation.problems import CODES, Finding, Problem, excerpt
 from scant.validation.syntax import broken_ids, stray_characters, tabbed, unparsed_lines
+
+_likely_type = lru_cache(closest)  # a foreign type stands on thousands of lines
 
 
 class Reading(NamedTuple):
@@ -24,7 +28,12 @@ class Reading(NamedTuple):
 
 
 def read_standoff(content: str, text: str, options: Options, path: str) -> Reading:
-    as_written = brat.parse(content)
+    try:
+        as_written = brat.parse(content, len(text))
+    except FormatError as error:
+        return Reading(
+            Annotation(), content, [Problem.of(Finding(None, "unreadable-file", str(error)), path)]
+        )
     lines, misplaced = _understand(as_written, text, options)
     findings = [*unparsed_lines(lines), *broken_ids(lines), *misplaced]
     annotation, line_of = to_annotation(lines, options.vocabulary, len(text))
@@ -133,10 +142,12 @@ def _renamed(line: Line, vocabulary: Vocabulary) -> Line:
 def _type_faults(
     annotation: Annotation, line_of: dict[str, int], vocabulary: Vocabulary
 ) -> Iterator[Finding]:
-    def unknown(item: Span | Relation, kind: str, choices: Sequence[str]) -> Finding:
-        guess = closest(item.type, choices)
+    def unknown(item: Span | Relation, kind: str, choices: tuple[str, ...]) -> Finding:
+        guess = _likely_type(item.type, choices)
         fix = guess and f"rename it to {guess}, or pass `--map {item.type}={guess}`"
-        return Finding(line_of.get(item.id), "unknown-type", f"SceneML has no {kind} type {item.type}", fix)
+        return Finding(
+            line_of.get(item.id), "unknown-type", f"SceneML has no {kind} type {excerpt(item.type)}", fix
+        )
 
     known = {span.id: span.type for span in annotation.spans if vocabulary.knows_span(span.type)}
     for span in annotation.spans:

@@ -3,16 +3,23 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate
 
 from scant.brat.records import TextBound
 from scant.schema import SEGMENT_TYPES, standard_name
-from scant.validation.quotes import Haystack, Holder, extent, fits, is_long, moved, splits_a_word
+from scant.validation.quotes import (
+    Haystack,
+    Holder,
+    SearchedEnough,
+    extent,
+    fits,
+    is_long,
+    moved,
+    splits_a_word,
+)
 
 Spans = Mapping[int, TextBound]
-
-# A search reads the whole text. Past this many characters, the shorter quotes only follow their neighbours.
-_MOST_SEARCHED = 5 * 10**9
 
 
 def relocate(lost: Spans, sound: Spans, text: str) -> dict[int, TextBound]:
@@ -35,10 +42,17 @@ def relocate(lost: Spans, sound: Spans, text: str) -> dict[int, TextBound]:
         for member, place in zip(members, places, strict=True):
             if place:
                 found[member] = place
-            elif member in lost and len(haystack.places(spans[member])) == 1:
+            elif member in lost and line in found and _may_stand_once(spans[member], haystack):
                 # Only the holder's old quote shows that this one occurrence is another, so it must stay.
-                found.pop(line, None)
+                del found[line]
     return found
+
+
+def _may_stand_once(span: TextBound, haystack: Haystack) -> bool:
+    try:
+        return len(haystack.places(span)) == 1
+    except SearchedEnough:
+        return True
 
 
 def _nest(spans: Spans, lost: Collection[int]) -> tuple[list[int], dict[int, list[int]]]:
@@ -65,14 +79,15 @@ def _by_quote(lines: Iterable[int], lost: Spans, sound: Spans, haystack: Haystac
     telling = [line for line in lines if len(mentions[lost[line].quote]) == 1]
     telling.sort(key=lambda line: -len(lost[line].quote))
     found = {}
-    for line in telling[: _MOST_SEARCHED // (len(haystack.text) + 1)]:
-        span = lost[line]
-        places = haystack.places(span)
-        # The fragments of any other type may have been meant to skip the words between them.
-        if not places and (len(span.fragments) == 1 or standard_name(span.type) in SEGMENT_TYPES):
-            places = haystack.edited_places(span)
-        if len(places) == 1:
-            found[line] = places[0]
+    with suppress(SearchedEnough):  # the shorter quotes then only follow their neighbours
+        for line in telling:
+            span = lost[line]
+            places = haystack.places(span)
+            # The fragments of any other type may have been meant to skip the words between them.
+            if not places and (len(span.fragments) == 1 or standard_name(span.type) in SEGMENT_TYPES):
+                places = haystack.edited_places(span)
+            if len(places) == 1:
+                found[line] = places[0]
     return found
 
 

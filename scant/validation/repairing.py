@@ -2,6 +2,7 @@
 
 from scant import brat
 from scant.brat.records import Line, TextBound
+from scant.errors import FormatError
 from scant.schema import Vocabulary
 from scant.validation.mending import mend, tidy
 from scant.validation.offsets import BROKEN_BY_BRAT, drift_of, span_fault
@@ -10,10 +11,13 @@ from scant.validation.syntax import tabbed
 
 def repair(content: str, text: str, vocabulary: Vocabulary) -> str:
     """The repaired file. Lines that need nothing, or that have no sure repair, keep every byte."""
-    seen = set()
+    original, seen = content, set()
     while content not in seen:  # one repair may uncover another, as when a broken span has also lost its tabs
         seen.add(content)
-        lines = brat.parse(content)
+        try:
+            lines = brat.parse(content, len(text))
+        except FormatError:  # over a limit, which `validate` reports
+            return original
         retabbed = [tabbed(line) for line in lines]
         content = brat.format_lines(retabbed if retabbed != lines else _placed(lines, text, vocabulary))
     return content

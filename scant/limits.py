@@ -1,0 +1,26 @@
+"""How much one document may hold, in any format. Below these, work grows in step with the input."""
+
+from collections.abc import Iterable
+
+from scant.document import Range
+from scant.errors import FormatError
+
+MAX_RECORDS = 1_000_000
+"""A 10 MB novel with an entity on every tenth word has 180,000."""
+MAX_FRAGMENTS = 2_000_000
+"""One span over that novel, hard-wrapped, has 160,000."""
+MAX_COVERED = 200_000_000
+"""A few digits can cover a whole novel, so a file's size does not bound this."""
+MAX_SEARCHED = 5_000_000_000
+"""Characters that are read in looking for the words of spans that have no usable offsets."""
+
+
+def require_at_most(limit: int, count: int, what: str) -> None:
+    if count > limit:
+        raise FormatError(f"it is over the limit of {limit:,} {what}; split it")
+
+
+def require_modest_cover(ranges: Iterable[Range], length: int) -> None:
+    """What lies beyond the text is a fault of its own, and does not count."""
+    covered = sum(min(end, length) - start for start, end in ranges if start < min(end, length))
+    require_at_most(MAX_COVERED, covered, "characters under all spans together")
