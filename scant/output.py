@@ -1,5 +1,6 @@
 """Write results whole or not at all, and never over somebody's annotations."""
 
+import io
 import os
 import shutil
 import sys
@@ -26,21 +27,29 @@ def _temporary(folder: Path) -> Path:
 
 
 @contextmanager
+def named_after(out: StrPath, temporary: Path) -> Iterator[None]:
+    """An error in writing something temporary names the output that the user knows."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None or Path(error.filename).is_relative_to(temporary):
+            error.filename = os.fspath(out)
+        raise
+
+
+@contextmanager
 def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
     """Open a temporary file, beside `path` or in `scratch`, that takes its place if the block ends well."""
     path = real_path(path)
     temporary = _temporary(scratch or path.parent)
     temporary.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with temporary.open("xb") as stream:
-            yield stream
-        if path.exists():
-            shutil.copymode(path, temporary)
-        temporary.replace(path)
-    except OSError as error:
-        if error.filename in (None, str(temporary)):
-            error.filename = str(path)
-        raise
+        with named_after(path, temporary):
+            with temporary.open("xb") as stream:
+                yield stream
+            if path.exists():
+                shutil.copymode(path, temporary)
+            temporary.replace(path)
     finally:
         with suppress(OSError):  # on a read-only disk, even a file that is not there cannot be removed
             temporary.unlink()
@@ -50,9 +59,8 @@ def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
 def open_output(out: StrPath | None, force: bool = False, scratch: Path | None = None) -> Iterator[BinaryIO]:
     """Open a result file, or standard output for None or `-`."""
     if out is None or out == "-":
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        with _standard_output() as stream:
+            yield stream
         return
     path = Path(out)
     if path.is_dir():
@@ -65,6 +73,17 @@ def open_output(out: StrPath | None, force: bool = False, scratch: Path | None =
     else:
         with replacing(path, scratch) as stream:
             yield stream
+
+
+@contextmanager
+def _standard_output() -> Iterator[BinaryIO]:
+    sys.stdout.flush()
+    if hasattr(sys.stdout, "buffer"):
+        yield sys.stdout.buffer
+    else:  # a notebook's takes only text
+        yield (collected := io.BytesIO())
+        sys.stdout.write(collected.getvalue().decode())
+    sys.stdout.flush()
 
 
 def _is_annotated(path: Path) -> bool:
@@ -132,11 +151,8 @@ def _staging(folder: Path, scratch: Path | None = None) -> Iterator[Path]:
     folder = real_path(folder)
     temporary = _temporary(scratch or (folder if folder.is_dir() else folder.parent))
     try:
-        temporary.mkdir(parents=True)
-        yield temporary
-    except OSError as error:
-        if error.filename is None or str(error.filename).startswith(str(temporary)):
-            error.filename = str(folder)
-        raise
+        with named_after(folder, temporary):
+            temporary.mkdir(parents=True)
+            yield temporary
     finally:
         shutil.rmtree(temporary, ignore_errors=True)

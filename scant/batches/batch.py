@@ -16,7 +16,7 @@ from scant.batches.unfinished import Piece, Unfinished
 from scant.corpus.files import UnreadableError
 from scant.corpus.packing import fingerprint, packed
 from scant.errors import MissingTextError, ScantError, ScantWarning
-from scant.output import StrPath, open_output, real_path, write_folder
+from scant.output import StrPath, named_after, open_output, real_path, write_folder
 from scant.package import VERSION
 from scant.tables import counted
 
@@ -74,11 +74,8 @@ class Batch(Generic[Item]):
         out = real_path(self._out)
         if not os.path.lexists(self._out) or (out.is_dir() if self._to_folder else out.is_file()):
             parent, name = (out, "") if self._to_folder else (out.parent, out.name)
-            try:
+            with named_after(self._out, parent):
                 self._unfinished = Unfinished(parent, (VERSION, name, self._settings))
-            except OSError as error:
-                error.filename = str(self._out)
-                raise
         return self
 
     def __exit__(self, stopped_by: type[BaseException] | None, *_: object) -> None:
@@ -146,7 +143,8 @@ class Batch(Generic[Item]):
             self.fail(outcome)
             return None
         if self._unfinished:
-            self._unfinished.save(*outcome)
+            with named_after(str(self._out), self._unfinished.folder):
+                self._unfinished.save(*outcome)
             self._saved += 1
         return outcome[1]
 

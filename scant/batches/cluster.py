@@ -1,8 +1,9 @@
 """A Dask cluster as `Workers`. Documents travel with their tasks, so it need not see the user's disk."""
 
+import logging
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,8 @@ from scant.corpus.packing import packed
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.package import VERSION, require
 from scant.parallel import Item, Jobs, Result, Workers, run_task
+
+_PATIENCE = 3  # seconds
 
 
 @contextmanager
@@ -24,19 +27,17 @@ def workers_for(jobs: Jobs, scheduler: str | None) -> Iterator[Jobs]:
         raise UsageError("--scheduler needs an address, such as tcp://HOST:8786")
     require("distributed", "--scheduler", "'scant[dask]'")
     from distributed import Client
+    from distributed.utils import silence_logging_cmgr
 
-    try:
-        client = Client(scheduler, set_as_default=False)
-    except ValueError as error:
-        raise UsageError(f"{scheduler} is not an address like tcp://HOST:8786 ({error})") from None
-    except (OSError, TypeError) as error:  # TLS without its settings is a TypeError
-        raise ScantError(f"no Dask scheduler answers at {scheduler}: {error}") from None
-    try:
-        if not client.nthreads():
-            warnings.warn(f"{scheduler} has no worker yet; waiting for one", ScantWarning, stacklevel=4)
-        yield _Cluster(client, scheduler)
-    finally:
-        client.close()
+    with silence_logging_cmgr(logging.CRITICAL):  # it logs a traceback for each failure that is reported here
+        try:
+            client = Client(scheduler, set_as_default=False)
+        except ValueError as error:
+            raise UsageError(f"{scheduler} is not an address like tcp://HOST:8786 ({error})") from None
+        except (OSError, TypeError) as error:  # TLS without its settings is a TypeError
+            raise ScantError(f"no Dask scheduler answers at {scheduler}: {error}") from None
+        with closing(client):
+            yield _Cluster(client, scheduler)
 
 
 class _Cluster(Workers):
@@ -58,9 +59,18 @@ class _Cluster(Workers):
             return partial(self._wait, self._client.submit(call, pure=False))
 
     def _wait(self, future: Any) -> list[Any] | None:
-        from distributed import KilledWorker
+        from distributed import KilledWorker, TimeoutError
 
         with self._explained():
+            warned = False
+            while not future.done():
+                with suppress(TimeoutError):
+                    future.exception(timeout=_PATIENCE)
+                if not (future.done() or warned or self._client.nthreads()):
+                    warnings.warn(
+                        f"{self._address} has no worker; waiting for one", ScantWarning, stacklevel=2
+                    )
+                    warned = True
             try:
                 return list(future.result())
             except KilledWorker:  # Dask has tried it on other workers already

@@ -2,8 +2,12 @@
 
 import errno
 import io
+import os
+import signal
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -26,23 +30,48 @@ class _Scant(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"scant.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Run as a program, whose signals and standard output are its own."""
+        # A batch system ends a job with SIGTERM, which must clear up as Ctrl-C does.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        if sys.stdout is None:
+            sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+        try:
+            return super().__call__(*arguments, **options)
+        finally:
+            try:
+                sys.stdout.flush()
+            except OSError:  # it has been reported, and Python would report it again on leaving
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _reported():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        """Run a command, and turn what it raises into a message and an exit code."""
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("always", ScantWarning)
-                warnings.showwarning = _show_warning
-                return super().invoke(ctx)
-        except UsageError as error:
-            raise click.UsageError(str(error)) from None
-        except ScantError as error:
-            raise click.ClickException(str(error)) from None
-        except OSError as error:
-            if error.errno == errno.EPIPE:  # click ends quietly when the reader has gone
-                raise
-            raise click.ClickException(f"{error.filename or 'output'}: {error.strerror or error}") from None
+        with _reported(), warnings.catch_warnings():
+            warnings.simplefilter("always", ScantWarning)
+            warnings.showwarning = _show_warning
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    """Turn what a command raises into a message and an exit code."""
+    try:
+        yield
+    except UsageError as error:
+        raise click.UsageError(str(error)) from None
+    except ScantError as error:
+        raise click.ClickException(str(error)) from None
+    except OSError as error:
+        if error.errno == errno.EPIPE:  # click ends quietly when the reader has gone
+            raise
+        raise click.ClickException(f"{error.filename or 'output'}: {error.strerror or error}") from None
+    except MemoryError:
+        raise click.ClickException("there is too little memory; take fewer or smaller documents") from None
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
