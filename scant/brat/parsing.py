@@ -17,6 +17,7 @@ from scant.brat.records import (
     Record,
     Relation,
     TextBound,
+    text_bounds,
 )
 from scant.document import Range
 from scant.limits import MAX_COVERED, MAX_FRAGMENTS, MAX_RECORDS, require_at_most, require_modest_cover
@@ -142,10 +143,10 @@ def _require_modest_size(content: str) -> None:
 
 def _reaches(lines: list[Line]) -> Iterator[Range]:
     """The stretches of text that checking the spans will read: their fragments, and the gaps between."""
-    for _, _, record in lines:
-        if type(record) is TextBound:
-            yield from record.fragments
-            yield from ((end, start) for (_, end), (start, _) in pairwise(sorted(record.fragments)))
+    for span in text_bounds(lines).values():
+        yield from span.fragments
+        if len(span.fragments) > 1:
+            yield from ((end, start) for (_, end), (start, _) in pairwise(sorted(span.fragments)))
 
 
 def parse_record(row: str) -> Record | Malformed | None:

@@ -1,6 +1,6 @@
 """One type for each kind of line in a `.ann`. They are tuples because a corpus has millions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from scant.document import Range
@@ -101,6 +101,11 @@ class Line(NamedTuple):
     number: int
     raw: str
     record: Record | Malformed | None
+
+
+def text_bounds(lines: Iterable[Line]) -> dict[int, TextBound]:
+    """The spans, by line number."""
+    return {number: record for number, _, record in lines if type(record) is TextBound}
 
 
 def references(record: Record) -> tuple[str, ...]:

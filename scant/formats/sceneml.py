@@ -64,7 +64,8 @@ def _marked_text(document: Document) -> Iterator[str]:
         tag = span.type.lower()
         scene = f' scene_id="{scene_of[span.id]}"' if span.type == SDS else ""
         yield _escaped(text[position : span.start])
-        yield f'<{tag} id="{escape(span.id)}"{scene}>{_escaped(text[span.start : span.end])}</{tag}>'
+        name = escape(_NOT_IN_XML.sub("", span.id))
+        yield f'<{tag} id="{name}"{scene}>{_escaped(text[span.start : span.end])}</{tag}>'
         position = span.end
     yield _escaped(text[position:])
 
@@ -196,7 +197,8 @@ def _assemble(reader: _Reader, text: str) -> Annotation:
     members: dict[str, list[Span]] = defaultdict(list)
 
     def add_span(kind: str, pieces: list[Range]) -> Span:
-        if not all(0 <= start < end <= len(text) and text[start:end].strip() for start, end in pieces):
+        inside = all(0 <= start < end <= len(text) for start, end in pieces)
+        if not (inside and any(text[start:end].strip() for start, end in pieces)):
             raise FormatError(f"a {kind} at offset {pieces[0][0]} covers no text")
         spans.append(Span(f"T{len(spans) + 1}", kind, tuple(pieces)))
         return spans[-1]

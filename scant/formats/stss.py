@@ -70,7 +70,8 @@ def _whole_if_possible(digits: str) -> float:
 
 
 def _ranges(fields: dict[str, Any], key: str) -> list[Range]:
-    items = fields.get(key) or []
+    if (items := fields.get(key)) is None:
+        return []
     if not isinstance(items, list):
         raise FormatError(f'"{key}" is not a list')
     require_at_most(MAX_RECORDS, len(items), key)

@@ -4,7 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from scant.brat.records import Equivalence, Line, Malformed, Record, Relation, TextBound, redirect
+from scant.brat.records import (
+    Equivalence,
+    Line,
+    Malformed,
+    Record,
+    Relation,
+    TextBound,
+    redirect,
+    text_bounds,
+)
 from scant.brat.writing import mark, rewrite
 from scant.document import Span, overlaps
 from scant.schema import SEGMENT_TYPES, Vocabulary
@@ -35,8 +44,8 @@ def mend(
     """
     sound = {
         number: record
-        for number, _, record in lines
-        if type(record) is TextBound and number not in corrections and not span_fault(record, text)
+        for number, record in text_bounds(lines).items()
+        if number not in corrections and not span_fault(record, text)
     }
     uses = Counter(record.id for _, _, record in lines if record)
     first_with: dict[tuple[object, ...], int] = {}

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
-from scant.brat.records import Line, TextBound
+from scant.brat.records import Line, TextBound, text_bounds
 from scant.validation.drift import Drift, find_drift
 from scant.validation.problems import Finding, excerpt
 
 BROKEN_BY_BRAT = ("raw-newline", "reversed-fragment")
+_UNSEEN = "\ufeff \t\r\n"
 
 
 def offset_faults(lines: Sequence[Line], text: str) -> Iterator[Finding]:
-    spans = {number: record for number, _, record in lines if type(record) is TextBound}
+    spans = text_bounds(lines)
     faults = {number: fault for number, span in spans.items() if (fault := span_fault(span, text))}
     if faults and (drift := drift_of(spans, faults, text)).cause:
         first, *others = drift.lines
@@ -49,7 +50,7 @@ def span_fault(span: TextBound, text: str) -> tuple[str, str] | None:
     if reached > len(text):
         return "bad-offsets", f"{name} ends at {reached}, but the text has {len(text)} characters"
     covered = span.covered(text)
-    if not covered or covered.isspace():
+    if not covered.lstrip().lstrip(_UNSEEN):
         return "bad-offsets", f"{name} covers no text"
     if covered != quote and covered.rstrip() != quote.rstrip():
         return "text-mismatch", _difference(span, covered)

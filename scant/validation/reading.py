@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from scant import brat
-from scant.brat.records import Equivalence, Event, Line, TextBound
+from scant.brat.records import Equivalence, Event, Line, TextBound, text_bounds
 from scant.brat.writing import rewrite
 from scant.document import Annotation, Relation, Span
 from scant.errors import FormatError
@@ -113,7 +113,7 @@ def _understand(lines: list[Line], text: str, options: Options) -> tuple[list[Li
 def _recover(
     lines: list[Line], faults: list[Finding], text: str, vocabulary: Vocabulary
 ) -> tuple[list[Line], list[Finding]]:
-    spans = {number: record for number, _, record in lines if type(record) is TextBound}
+    spans = text_bounds(lines)
     corrections = {f.line: tidy(spans[f.line], text) for f in faults if f.line and f.code in BROKEN_BY_BRAT}
     lines, contested = mend(lines, corrections, text, vocabulary)
 

@@ -1,7 +1,7 @@
 """Repair one `.ann` as far as there is one reading of it."""
 
 from scant import brat
-from scant.brat.records import Line, TextBound
+from scant.brat.records import Line, TextBound, text_bounds
 from scant.errors import FormatError
 from scant.schema import Vocabulary
 from scant.validation.mending import mend, tidy
@@ -24,7 +24,7 @@ def repair(content: str, text: str, vocabulary: Vocabulary) -> str:
 
 
 def _placed(lines: list[Line], text: str, vocabulary: Vocabulary) -> list[Line]:
-    spans = {number: record for number, _, record in lines if type(record) is TextBound}
+    spans = text_bounds(lines)
     faults = {number: fault[0] for number, span in spans.items() if (fault := span_fault(span, text))}
     if not faults:
         return lines

@@ -1,0 +1,252 @@
+"""Properties of every reader on damaged input, and what fuzzing found. `tools/fuzz.py` runs them longer."""
+
+import json
+import re
+from functools import partial
+
+import fuzzing
+import pytest
+from fuzzing import RECORDS, sound
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from stories import TEXT, write_pair
+
+import scant
+from scant.models.crf import Crf
+from scant.models.storage import SHIPPED
+
+quick = settings(max_examples=30)
+PLACES = st.integers(0, 255)
+ODD_TEXT = [
+    "",
+    " ",
+    "\t",
+    "\n",
+    "\r\n",
+    "\r",
+    "\ufeff",
+    "\u2028",
+    "\0",
+    "\x1c",
+    "é",
+    "😀",
+    ".",
+    '"',
+    "<",
+    "&",
+]
+ODD_VALUES = st.sampled_from(
+    [None, True, -1, 0, 1, 2, 7, 0.5, 10**9, 10**30, float("nan"), float("inf"), [], {}, [[]], [0, 0]]
+) | st.sampled_from([*ODD_TEXT, "x", "\ud800", "../x", "a/b", "a b", "SDS", "ST", "s9", "Nonscene", "012"])
+BRAT_PIECES = [*ODD_TEXT, *"T1 T3 T9 E1 R1 * # SDS ST VDL Time same_scene 0 4 27 57 58 90 199 ; : ;0".split()]
+XML_PIECES = [
+    *(*ODD_TEXT, "<sds>", "</sds>", "<text>", "</text>", '<scene id="s1">', "</scene>", "<st/>", "0 9;"),
+    *('<time offsets="0 9;4 12"/>', "<time>dawn</time>", '<char code="0"/>', "&#xFEFF;", "s2", "-1", "5"),
+]
+
+
+def spliced(content, edits):
+    """Replace a few words, numbers or marks."""
+    parts = re.findall(r"\w+|\W", content)
+    for high, low, length, new in edits:
+        start = (high * 256 + low) % (len(parts) + 1)
+        parts[start : start + length] = [new]
+    return "".join(parts)
+
+
+def splices(pieces, most=3):
+    return st.lists(st.tuples(PLACES, PLACES, st.integers(0, 2), st.sampled_from(pieces)), max_size=most)
+
+
+def slots(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from slots(value[key])
+
+
+def restructured(edits, content):
+    """Replace, drop or repeat a few values of a JSON file."""
+    top = [json.loads(content)]
+    for place, action, new in edits:
+        holder, key = (found := list(slots(top)))[place % len(found)]
+        if action == "drop" and holder is not top:
+            del holder[key]
+        elif action == "repeat" and isinstance(holder, list):
+            holder.append(holder[key])
+        else:
+            holder[key] = json.loads(json.dumps(new))
+    return json.dumps(top[0]).encode()
+
+
+def overwritten(edits, content):
+    changed = bytearray(content)
+    for place, new in edits:
+        start = place % (len(changed) + 1)
+        changed[start : start + max(1, len(new))] = new
+    return bytes(changed)
+
+
+ACTIONS = st.sampled_from(["set", "set", "drop", "repeat"])
+IN_JSON = st.builds(
+    partial, st.just(restructured), st.lists(st.tuples(PLACES, ACTIONS, ODD_VALUES), min_size=1, max_size=2)
+)
+IN_BYTES = st.builds(
+    partial,
+    st.just(overwritten),
+    st.lists(st.tuples(st.integers(0, 2**16 - 1), st.binary(max_size=4)), min_size=1, max_size=3),
+)
+
+
+def changed_file(data, folder):
+    name = data.draw(st.sampled_from(sorted(path for path in folder.rglob("*.*")))).relative_to(folder)
+    return name, data.draw(IN_JSON if name.suffix == ".json" else IN_BYTES)
+
+
+@quick
+@given(
+    st.lists(st.sampled_from(RECORDS), max_size=8, unique=True), splices(BRAT_PIECES), splices(ODD_TEXT, 1)
+)
+def test_brat(records, edits, text_edits):
+    fuzzing.check_brat(spliced("\n".join(records) + "\n", edits), spliced(TEXT, text_edits))
+
+
+@quick
+@given(IN_JSON)
+def test_stss(change):
+    fuzzing.check_file(".json", change((sound("stss") / "ch1.json").read_bytes()))
+
+
+@quick
+@given(splices(XML_PIECES))
+def test_sceneml(edits):
+    fuzzing.check_file(".xml", spliced((sound("sceneml") / "ch1.xml").read_text("utf-8"), edits).encode())
+
+
+@quick
+@given(IN_JSON | IN_BYTES)
+def test_project(change):
+    fuzzing.check_project(change(b'{"annotators": ["a", "c"]}'))
+
+
+@quick
+@given(st.sampled_from(["release", "offsets"]), st.data())
+def test_release(kind, data):
+    fuzzing.check_release(kind, *changed_file(data, sound(kind)))
+
+
+@quick
+@given(st.sampled_from(["even", "random", "majority", "vdl-majority"]), st.data())
+def test_model(kind, data):
+    fuzzing.check_model(kind, *changed_file(data, sound(kind)))
+
+
+@given(IN_BYTES)
+def test_crf(change):
+    pytest.importorskip("pycrfsuite")
+    fuzzing.check_crf(change)
+
+
+def replacing(old, new):
+    return lambda content: re.sub(old.encode(), new.encode("latin-1"), content, count=1)
+
+
+@pytest.mark.parametrize(
+    ("content", "text", "quotes"),
+    [
+        ("T1\0\tSDS 0 6\tGo on.", "Go on.", ["Go on."]),
+        ("T1\tSDS 0 6\tGo on.\nT2\tTime 0 1;2 3\tG  ", "Go on.", ["Go on.", "G"]),
+    ],
+    ids=["control character in an id", "blank fragment"],
+)
+def test_an_odd_but_valid_span_survives_xml(content, text, quotes, tmp_path):
+    scant.export(write_pair(tmp_path / "in", content, text=text), tmp_path / "a.xml", format="sceneml")
+    assert [span.quote(text) for span in scant.read(tmp_path / "a.xml")["a"].spans] == quotes
+
+
+def test_a_byte_order_mark_alone_is_no_text(tmp_path):
+    assert fuzzing.errors(write_pair(tmp_path, "T1\tSDS 0 1\t\ufeff", text="\ufeffGo on.")) == {"bad-offsets"}
+
+
+def in_a_scene(inner, after=""):
+    return f'<a><scene id="s">{inner}</scene><text><sds scene="s">At dawn.</sds></text>{after}</a>'
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.xml", in_a_scene("", '<nplink type="long ago" scene1="s" scene2="s"/>'), "must be one word"),
+        ("a.xml", in_a_scene('<time offsets="0 5;3 7"/>'), "overlap"),
+        ("a.xml", in_a_scene('<scene id="t"/>'), "inside another"),
+        ("a.xml", '<!DOCTYPE a SYSTEM "a.dtd"><a><sds>Caf&eacute;</sds></a>', "&eacute; is not defined"),
+        ("a.xml", '<!DOCTYPE a [<!ATTLIST a b CDATA "c">]><a><sds>Go.</sds></a>', "declares attributes"),
+        ("a.json", '{"text": "Go.", "scenes": 0}', "not a list"),
+        (
+            "a.json",
+            json.dumps({"text": "Go.", "scenes": [], "sentences": [{"begin": 0, "end": 3}] * 2}),
+            "overlap at offset 0",
+        ),
+    ],
+    ids=range(7),
+)
+def test_a_file_that_would_be_misread_is_refused(name, content, cause, tmp_path):
+    (tmp_path / name).write_text(content)
+    (problem,) = scant.validate(tmp_path / name, schema="none").problems
+    assert cause in problem.message
+
+
+def test_markup_inside_a_mention_does_not_shorten_it(tmp_path):
+    (tmp_path / "a.xml").write_text(in_a_scene("<time>At <i>dawn</i></time>"))
+    assert scant.read(tmp_path)["a"].spans[1].fragments == ((0, 7),)
+
+
+SENTENCES = "sentences/ch1.json"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("manifest.json", r'"words": \d+', '"words": NaN', "malformed"),
+        ("manifest.json", r'"words": \d+', '"words": -1', "no text can have"),
+        ("manifest.json", r'"characters": \d+', '"characters": "9"', "Expected `int`"),
+        ("manifest.json", r'"characters": \d+', '"characters": 9', "not the text"),
+        ("manifest.json", "true", '"no"', "Expected `bool`"),
+        ("manifest.json", '"sceneml"', '"scenml"', "unknown schema"),
+        ("manifest.json", '"main"', '"nobody"', "default annotator"),
+        ("annotations/main/ch1.txt", "O", "\xff", "not UTF-8"),
+        (SENTENCES, ".*", "null", "Expected `object`"),
+        (SENTENCES, "main", "other", "no labels by main"),
+        (SENTENCES, r"\[0,27\]", "[27,0]", "do not fit"),
+        (SENTENCES, '"s1"', "null", "impossible segment"),
+        (SENTENCES, r"\[0,2\]", "[0,1000000000000]", "does not hold it"),
+        (SENTENCES, '"vdl":"0', '"vdl":"', "one label for each"),
+    ],
+)
+def test_a_release_that_was_edited_with_its_checksums_is_refused(name, old, new, cause, tmp_path, cli):
+    copy = fuzzing.edited(sound("release"), tmp_path, name, replacing(old, new), "manifest.json")
+    message = cli("stats", copy, code=1).stderr
+    assert "is damaged" in message and cause in message
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "old", "new"),
+    [
+        ("even", "numbers.json", r"0\.5", "NaN"),
+        ("even", "numbers.json", r"0\.5", '"high"'),
+        ("even", "model.json", r'"texts": \[[^]]*\]', '"texts": true'),
+        ("even", "model.json", '"seed": 0', '"seed": Infinity'),
+        ("random", "model.json", '"seed": 0', '"seed": -1'),
+        ("vdl-majority", "class.json", ".*", "Infinity"),
+        ("segmenter", "network.onnx", "", "?"),
+        ("segmenter", "tokenizer.json", "", "?"),
+    ],
+)
+def test_a_model_that_was_edited_with_its_checksums_is_refused(kind, name, old, new, tmp_path):
+    original = SHIPPED / kind if kind == "segmenter" else sound(kind)
+    with pytest.raises(scant.ScantError, match="is damaged"):
+        scant.load_model(fuzzing.edited(original, tmp_path, name, replacing(old, new), "model.json"))
+
+
+def test_crf_weights_that_point_outside_themselves_are_refused():
+    pytest.importorskip("pycrfsuite")
+    with pytest.raises(ValueError, match="do not hold together"):
+        Crf(overwritten([(31, b"\x7f")], fuzzing.crf_weights()))
