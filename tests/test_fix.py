@@ -1,3 +1,4 @@
+import difflib
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from stories import GULL, KETTLE, KITCHEN, PIER, TEXT, WALK, link, span, write_p
 
 import scant
 from scant import brat
+from scant.projects.patches import unified_diff
 
 CASES = sorted((Path(__file__).parent / "data" / "brat-cases").iterdir())
 REPAIRABLE = """brat_crlf_blank_line brat_move_raw_newline crlf_txt_lf_offsets offset_out_of_range
@@ -279,3 +281,17 @@ def test_an_edited_mention_does_not_jump_past_another_span(tmp_path):
     lines = [span("T1", "Location", "the kitchen", text=text), span("T2", "Character", "Ben", text=text)]
     report = scant.fix(write_pair(tmp_path, *lines, text=text.replace("kitchen", "scullery", 1)))
     assert 1 in [problem.line for problem in report.problems]
+
+
+@given(st.lists(st.sampled_from(["kept", "changed", "removed", "added"]), max_size=12))
+def test_the_diff_is_difflibs(fates):
+    before = [f"T{number}\n" for number, fate in enumerate([*fates, "changed"]) if fate != "added"]
+    after = [
+        f"T{number}{'!' * (fate == 'changed')}\n"
+        for number, fate in enumerate([*fates, "changed"])
+        if fate != "removed"
+    ]
+    for old, new in (before, after), (before[::-1], after[::-1]):
+        assert unified_diff("a", "".join(old), "".join(new)) == "".join(
+            difflib.unified_diff(old, new, "a", "a", n=0)
+        )

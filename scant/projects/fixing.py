@@ -1,11 +1,9 @@
 """Repair the `.ann` files of brat folders. Texts are never changed."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from difflib import unified_diff
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -19,6 +17,7 @@ from scant.corpus.files import UnreadableError
 from scant.corpus.sources import resolve
 from scant.errors import ScantError, UsageError
 from scant.output import StrPath, replacing
+from scant.projects.patches import unified_diff
 from scant.validation.options import Options
 from scant.validation.problems import Problem
 from scant.validation.repairing import repair
@@ -41,11 +40,7 @@ class Repair:
     @property
     def diff(self) -> str:
         """A unified diff without context, since one line may quote a whole scene."""
-        before, after = (re.findall(r".*\n|.+", content) for content in (self.before, self.after))
-        lines = unified_diff(before, after, self.path, self.path, n=0)
-        return "".join(
-            line if line[-1] == "\n" else line + "\n\\ No newline at end of file\n" for line in lines
-        )
+        return unified_diff(self.path, self.before, self.after)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +84,7 @@ def fix(
     entries = {
         os.path.realpath(str(entry.ann)): entry for one in corpora for entry in _repairable(one, write)
     }
-    results = parallel.run(partial(_repair, options), list(entries.values()), jobs)
+    results = parallel.run(partial(_repair, options), list(entries.values()), jobs, doing="repairing")
     repairs = {path: result for path, result in zip(entries, results, strict=True) if result}
 
     def repaired(entry: BratEntry) -> BratEntry:
