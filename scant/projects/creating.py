@@ -145,9 +145,8 @@ def _prepared(
     texts: dict[str, str] = {}
     notes = []
     origins: dict[str, File] = {}
-    for source, book in zip(
-        sources, parallel.run(partial(prepare, chapters=chapters), sources, jobs), strict=True
-    ):
+    books = parallel.run(partial(prepare, chapters=chapters), sources, jobs, doing="texts")
+    for source, book in zip(sources, books, strict=True):
         for name in book.texts:
             if re.search(r"(?:^|/)(?:\.|hidden_)", name):
                 raise ScantError(f"{source.file}: brat hides a document called {name}; rename the file")

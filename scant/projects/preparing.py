@@ -26,7 +26,7 @@ def prepare(source: PlainText, chapters: bool) -> Prepared:
     whole = normalise(original)
     notes = ["normalised line endings and white space"] * (whole != original)
     start, end = body_range(whole)
-    text = normalise(whole[start:end])
+    text = whole if end - start == len(whole) else normalise(whole[start:end])
     if text != whole:
         words = len(whole[:start].split()) + len(whole[end:].split())
         notes.append(f"left out Project Gutenberg's header and footer ({counted(words, 'word')})")

@@ -2,7 +2,8 @@
 
 import re
 
-_LINE_START = r"(?:\A\ufeff?|(?<=[\r\n]))[ \t]{0,40}"
+# Starting with a line break lets the search skip from line to line, so the text is given one in front.
+_LINE_START = r"[\r\n](?:(?<=\A\n)\ufeff)?[ \t]{0,40}"
 _HEADER_END = re.compile(
     _LINE_START
     # A long title wraps, which puts the closing stars on the next line.
@@ -29,10 +30,11 @@ _LONGEST_CREDIT = 800
 
 def body_range(text: str) -> tuple[int, int]:
     """The offsets of `text` without Gutenberg's header, credits and footer; all of it if it has none."""
-    header = _HEADER_END.search(text)
-    footer = _FOOTER_START.search(text, header.end() if header else 0)
+    lines = "\n" + text
+    header = _HEADER_END.search(lines)
+    footer = _FOOTER_START.search(lines, header.end() if header else 0)
     end = footer.start() if footer else len(text)
-    return (_after_credits(text, header.end(), end) if header else 0), end
+    return (_after_credits(text, header.end() - 1, end) if header else 0), end
 
 
 def _after_credits(text: str, position: int, end: int) -> int:
