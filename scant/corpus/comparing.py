@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
-from scant import brat
+from scant import brat, parallel
 from scant.brat.records import redirect
 from scant.corpus.checking import read, text_digest
 from scant.corpus.dataset import Corpus
@@ -16,6 +17,7 @@ from scant.corpus.sources import Source
 from scant.document import Document, Span
 from scant.schema import SAME_SCENE, SDS
 from scant.tables import Table, counted, render
+from scant.validation.options import Options
 from scant.validation.problems import excerpt
 
 _FACTS = ("description", "licence", "citation", "default_annotator", "splitter", "has_texts", "schema")
@@ -69,7 +71,7 @@ def diff(
 
     Renumbering or reordering the records of a `.ann` is no change.
     """
-    ignore = [ignore] if isinstance(ignore, str) else list(ignore)
+    ignore = Options.of(ignore=ignore).ignore  # it may be an iterator
     before, after = (
         read(source, annotator=annotator, schema=schema, ignore=ignore, map=map, jobs=jobs).in_full()
         for source in (old, new)
@@ -80,12 +82,26 @@ def diff(
         len(c.ids) < len(c) for c in (before, after)
     )
     olds, news = (_keyed(corpus, by_name) for corpus in (before, after))
-    for key in sorted(olds.keys() | news.keys()):
-        entry = news.get(key) or olds[key]
-        first = olds[key].document(before.options) if key in olds else None
-        second = news[key].document(after.options) if key in news else None
-        changes += [Change(entry.id, entry.annotator, *found) for found in _compare(first, second)]
+    versions = [_Versions(olds.get(key), news.get(key)) for key in sorted(olds.keys() | news.keys())]
+    compare = partial(_changes, before.options, after.options)
+    changes += chain.from_iterable(parallel.run(compare, versions, jobs, doing="comparing"))
     return Differences(before.name, after.name, changes)
+
+
+class _Versions(NamedTuple):
+    old: Entry | None
+    new: Entry | None
+
+    @property
+    def size(self) -> int:
+        return sum(entry.size for entry in self if entry)
+
+
+def _changes(old_options: Options, new_options: Options, versions: _Versions) -> list[Change]:
+    old, new = versions
+    *_, entry = filter(None, versions)
+    found = _compare(old.document(old_options) if old else None, new.document(new_options) if new else None)
+    return [Change(entry.id, entry.annotator, *difference) for difference in found]
 
 
 def _keyed(corpus: Corpus, by_name: bool) -> dict[tuple[str, str], Entry]:

@@ -5,12 +5,15 @@ import random
 import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from scant import brat
-from scant.corpus.checking import read
+from scant import brat, parallel
+from scant.corpus.checking import ReadingOptions, read
 from scant.corpus.dataset import Corpus
 from scant.corpus.datasheet import draft_datasheet
 from scant.corpus.entries import Entry
@@ -29,13 +32,16 @@ from scant.corpus.manifest import (
 )
 from scant.corpus.releases import Release, freeze, with_quotes
 from scant.corpus.sources import Source
-from scant.document import Document
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.labels.sentences import segmentation_of
 from scant.output import StrPath, new_folder, write_new
 from scant.tables import listed
 from scant.text.sentences import SPLITTER, split_sentences
 from scant.text.tokens import count_words
+from scant.validation.options import Options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 SOLE_ANNOTATOR = "main"
 SHARES = {"train": 0.7, "dev": 0.15, "test": 0.15}
@@ -59,23 +65,20 @@ def release(
     keep_unmarked: bool = False,
     texts: bool = True,
     originals: StrPath | None = None,
-    schema: str = "sceneml",
-    ignore: Iterable[str] = (),
-    map: Mapping[str, str] | None = None,
-    skip_invalid: bool = False,
-    jobs: int | None = 1,
+    **options: "Unpack[ReadingOptions]",
 ) -> Release:
     """Check a project and write it to `out`, by default `NAME/VERSION`, which must not exist.
 
     `splits` maps each work to a split, or is a TSV file with those two columns; by default works are dealt
     out with `seed`. Without `texts`, a TSV file of `originals` says where `fetch` can get them.
     A document with nothing marked counts as unfinished, unless `keep_unmarked` says that it has no scene.
+    `options` are those of `scant.read`.
     """
     if not re.fullmatch(NAME, name) or not re.fullmatch(VERSION, version):
         raise UsageError(
             f"a release is named like my-corpus and numbered like 1.0.0; got {name!r} and {version!r}"
         )
-    corpus = read(project, schema=schema, ignore=ignore, map=map, skip_invalid=skip_invalid, jobs=jobs)
+    corpus = read(project, **options)
     default_annotator = default_annotator or corpus.annotator
     corpus = corpus.in_full()
     if corpus.unmarked and not keep_unmarked:
@@ -90,14 +93,13 @@ def release(
     split_of = _splits(by_id, splits, seed)
     library = _Library(Path(originals)) if originals else None
     target = Path(out or Path(name, version))
+    drafts = [_Draft(key, split_of[work_of(key)], entries) for key, entries in by_id.items()]
+    schema, jobs = options.get("schema", "sceneml"), options.get("jobs", 1)
+    frozen = parallel.run(partial(_freeze, corpus.options, texts), drafts, jobs, doing="freezing")
     with new_folder(target) as folder:
         listings, checksums = [], {}
-        for document_id, entries in by_id.items():
-            documents = {annotator: entry.document(corpus.options) for annotator, entry in entries.items()}
-            listing, files = _freeze(documents, split_of[work_of(document_id)], texts)
-            listings.append(
-                library.locate(listing, next(iter(documents.values())).text) if library else listing
-            )
+        for listing, text, files in frozen:
+            listings.append(library.locate(listing, text) if library else listing)
             for path, content in files.items():
                 write_new(folder, path, content)
                 checksums[path] = sha256(content)
@@ -137,9 +139,23 @@ def _entries_by_id(corpus: Corpus) -> dict[str, dict[str, Entry]]:
     return by_id
 
 
-def _freeze(documents: Mapping[str, Document], split: str, texts: bool) -> tuple[Listing, dict[str, bytes]]:
+class _Draft(NamedTuple):
+    """One text, with its entries by annotator."""
+
+    id: str
+    split: str
+    entries: Mapping[str, Entry]
+
+    @property
+    def size(self) -> int:
+        return sum(entry.size for entry in self.entries.values())
+
+
+def _freeze(options: Options, texts: bool, draft: _Draft) -> tuple[Listing, str, dict[str, bytes]]:
+    """A text's listing, the text, and its files by name."""
+    documents = {annotator: entry.document(options) for annotator, entry in draft.entries.items()}
     first, *others = documents.values()
-    text = first.text
+    text, content = first.text, first.text.encode()
     if any(other.text != text for other in others):
         raise ScantError(
             f"the annotators' copies of {first.id} differ, and a release holds one text for each id"
@@ -155,14 +171,15 @@ def _freeze(documents: Mapping[str, Document], split: str, texts: bool) -> tuple
     for annotator, document in documents.items():
         standoff = brat.standoff_of(document)
         if texts:
-            files[annotation_path(annotator, first.id, ".txt")] = text.encode()
+            files[annotation_path(annotator, first.id, ".txt")] = content
         else:
             # A line that is no record may be part of a quote, and so hold text.
             records = [line for line in brat.parse(standoff) if not isinstance(line.record, brat.Malformed)]
             standoff = brat.format_lines(with_quotes(records, ""))
         files[annotation_path(annotator, first.id, ".ann" if texts else ".offsets")] = standoff.encode()
     sizes = len(text), *count_words(text), len(sentences)
-    return Listing(first.id, work_of(first.id), split, list(documents), sha256(text.encode()), *sizes), files
+    listing = Listing(first.id, work_of(first.id), draft.split, list(documents), sha256(content), *sizes)
+    return listing, text, files
 
 
 def _splits(
@@ -208,8 +225,9 @@ class _Library:
         self.latest: tuple[str, str] | None = None
 
     def locate(self, listing: Listing, text: str) -> Listing:
-        # Chapters of one book come together, so the book that held the last one is tried first.
-        for name in dict.fromkeys([*(self.latest or ())[:1], *self.listed]):
+        # Chapters of one book come together, so the last book is tried first, and finished ones last.
+        unused = (name for name in self.listed if name not in self.used)
+        for name in chain((self.latest or ())[:1], unused, self.used):
             if (start := self._text(name).find(text)) >= 0:
                 self.used[name] = self.listed[name]
                 return replace(listing, original=name, start=start)
