@@ -9,6 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 from stories import numbered_text, write_pair, write_segments
 
 import scant
+from scant.metrics.chance import matched_by_row
 from scant.metrics.matching import matched
 from scant.text.sentences import split_sentences
 
@@ -36,7 +37,16 @@ def kappas(*sources, **options):
 @given(POINTS, POINTS, st.integers(0, 6))
 def test_the_matching_is_maximal(first, second, reach):
     near = np.abs(np.subtract.outer(first, second)) <= reach
-    assert matched(first, second, [reach]) == [(maximum_bipartite_matching(csr_array(near)) >= 0).sum()]
+    assert matched(first, second, reach) == (maximum_bipartite_matching(csr_array(near)) >= 0).sum()
+
+
+@pytest.mark.parametrize("points", [0, 3, 150])
+def test_many_rows_match_as_each_does_alone(points):
+    generator, reaches = np.random.default_rng(0), [0, 1, 4, 1000]
+    first, second = generator.random((2, 7, 400)).argsort() < [[[points]], [[90]]]
+    rows = [[np.flatnonzero(row).tolist() for row in pair] for pair in zip(first, second, strict=True)]
+    expected = [[matched(*pair, reach) for pair in rows] for reach in reaches]
+    assert matched_by_row(first, second, reaches).tolist() == expected
 
 
 @given(CUTS, CUTS)
@@ -133,3 +143,39 @@ def test_what_cannot_be_compared_is_refused(tmp_path, cli):
     assert "texts-differ" in cli("agree", first, second, code=1).stderr
     assert "sub-folder for each annotator" in cli("agree", first, code=1).stderr
     cli("agree", "sample", "--window", "-1", code=2)
+
+
+@pytest.mark.parametrize("command", [["agree"], ["adjudicate", "-o", "out"], ["report", "-o", "out.html"]])
+def test_only_the_chosen_annotators_are_checked(cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    for name in "ana", "ben", "cleo":
+        write_segments(tmp_path / "project" / name, LENGTH, (0, 9), (10, 29))
+    (tmp_path / "project/cleo/ch1.ann").write_text("T1\tSDS 0 4\tnot there\n")
+    assert "cleo" in cli(*command, "project", code=1).stderr
+    assert "ana, ben, cleo" in cli(*command, "project", "--annotator", "ana,bem", code=2).stderr
+    cli(*command, "project", "--annotator", "ana,ben")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda **options: scant.agree("sample", **options),
+        lambda **options: scant.evaluate("sample", "sample", **options),
+        lambda **options: scant.write_report("sample", "-", **options),
+    ],
+)
+def test_a_bad_seed_and_a_misspelt_keyword_are_refused(call):
+    for seed in -1, 0.5:
+        with pytest.raises(scant.UsageError, match="seed"):
+            call(seed=seed)
+    with pytest.raises(TypeError, match="skip_invaild"):
+        call(skip_invaild=True)
+
+
+@pytest.mark.parametrize("call", [scant.agree, scant.evaluate, scant.diff])
+@pytest.mark.parametrize("as_given", [str, lambda code: iter([code])])
+def test_an_ignored_code_holds_for_both_sources(tmp_path, call, as_given):
+    sources = [write_segments(tmp_path / name, LENGTH, (0, 12), (10, 29)) for name in "ab"]
+    with pytest.raises(scant.InvalidDataError) as raised:
+        call(*sources)
+    assert call(*sources, ignore=as_given(raised.value.problems[0].code)).as_json()

@@ -111,13 +111,7 @@ def score_document(
     reaches = [window.reach(median, strict=thesis) for window in windows]
     runs = {annotator: _runs(side) for annotator, side in sides.items()}
     pairs = list(combinations(sides, 2))
-    counts = [
-        [
-            Counts(size, len(boundaries[a]), len(boundaries[b]), m)
-            for m in matched(boundaries[a], boundaries[b], reaches)
-        ]
-        for a, b in pairs
-    ]
+    counts = [[_counts(boundaries[a], boundaries[b], size, reach) for reach in reaches] for a, b in pairs]
     chances = [chance_kappas(runs[a], runs[b], reaches, seed) for a, b in pairs]
     results = []
     for tables, levels in zip(zip(*counts, strict=True), zip(*chances, strict=True), strict=True):
@@ -127,6 +121,10 @@ def score_document(
         )
         results.append(DocumentScores(name, scores, kappas, median))
     return results
+
+
+def _counts(first: Sequence[int], second: Sequence[int], sentences: int, reach: int) -> Counts:
+    return Counts(sentences, len(first), len(second), matched(first, second, reach))
 
 
 def _unscorable(boundaries: Mapping[str, Sequence[int]], sentences: int, thesis: bool) -> str | None:

@@ -1,22 +1,22 @@
 """`scant.evaluate`: score predicted segmentations against gold ones."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scant import parallel
 from scant.agreement.evaluation import DocumentEvaluation, Evaluation
 from scant.agreement.pairing import Panel, pair_sides
 from scant.agreement.reasons import EMPTY_TEXT, NO_TEXT, TOO_SHORT
 from scant.brat.origin import origins
-from scant.corpus.checking import read
+from scant.corpus.checking import ReadingOptions, read
 from scant.corpus.sources import Source
 from scant.document import Document, Segmentation
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.formats import stss
 from scant.labels.sentences import segmentation_of, splitter_of
-from scant.metrics.averages import Scores, bootstrap_interval
+from scant.metrics.averages import Scores, bootstrap_interval, require_seed
 from scant.metrics.classification import Retrieval, confusion_scores
 from scant.metrics.leniency import Window, median_length
 from scant.metrics.segmentation import (
@@ -31,6 +31,10 @@ from scant.metrics.segmentation import (
 from scant.package import signature
 from scant.schema import SEGMENT_TYPES
 from scant.tables import counted, listed
+from scant.validation.options import Options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 GOLD, PREDICTED = "gold", "predicted"
 
@@ -53,20 +57,19 @@ def evaluate(
     skip_missing: bool = False,
     allow_training: bool = False,
     seed: int = 0,
-    schema: str = "sceneml",
-    ignore: Iterable[str] = (),
-    map: Mapping[str, str] | None = None,
-    skip_invalid: bool = False,
-    jobs: int | None = 1,
+    **options: "Unpack[ReadingOptions]",
 ) -> Evaluation:
     """Score each document on gold's sentences, with even spacing as the floor. `annotator` is gold's.
 
     A gold document with no prediction gets the worst value of every score, unless `skip_missing`.
     Predictions on texts that the model was trained on are refused, unless `allow_training`.
+    `options` are those of `scant.read`.
     """
     leniency = Window.parse(window)
-    reader = partial(read, schema=schema, ignore=list(ignore), map=map, skip_invalid=skip_invalid, jobs=jobs)
-    expected, found = reader(gold, annotator=annotator), reader(predicted, annotator=predicted_annotator)
+    require_seed(seed)
+    options["ignore"] = Options.of(ignore=options.get("ignore", ())).ignore  # it may be an iterator
+    expected = read(gold, annotator=annotator, **options)
+    found = read(predicted, annotator=predicted_annotator, **options)
     expected.require_one_annotator("the gold side")
     if len({entry.annotator for entry in found.entries}) > 1:
         raise UsageError(
@@ -77,7 +80,8 @@ def evaluate(
     missing = [entry.id for entry in lone]
     if not skip_missing:
         panels += [Panel(entry.id, {GOLD: (entry, expected.options)}) for entry in lone]
-    scored = list(parallel.run(partial(_score, leniency), sorted(panels, key=lambda one: one.id), jobs))
+    panels.sort(key=lambda one: one.id)
+    scored = list(parallel.run(partial(_score, leniency), panels, options.get("jobs", 1), doing="scoring"))
     seen = [one.result.id for one in scored if one.seen_in_training]
     if seen and not allow_training:
         raise ScantError(

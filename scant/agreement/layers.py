@@ -4,7 +4,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from importlib.metadata import version
 from typing import NamedTuple
 
 from scant.agreement.layer import Layer
@@ -64,6 +63,8 @@ class Gamma(Layer[list[Unit], Scores]):
     undefined = "there is nothing to align"
 
     def __init__(self, seed: int) -> None:
+        from importlib.metadata import version
+
         self.seed = seed
         self.settings = {"unit": "sentence", "pygamma": version("pygamma-agreement"), "seed": seed}
 

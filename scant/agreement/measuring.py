@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scant import parallel
 from scant.agreement.boundaries import DocumentScores, WindowResult, score_document
@@ -13,11 +13,16 @@ from scant.agreement.links import Progression, SameScene
 from scant.agreement.pairing import Panel, leading, pair_up
 from scant.agreement.results import Agreement
 from scant.agreement.starts import Start, starts_of
+from scant.corpus.checking import ReadingOptions
 from scant.corpus.sources import Source, several
 from scant.labels.sentences import splitter_of
+from scant.metrics.averages import require_seed
 from scant.metrics.chance import SHUFFLES
 from scant.metrics.leniency import Window, parse_windows
 from scant.package import require, signature
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 DEFAULT_WINDOWS = (0, 1, 3, 5, "30%")
 THESIS_WINDOWS = ("30%", 0, 1, 3, 5)
@@ -40,17 +45,15 @@ def agree(
     kappa_only: bool = False,
     seed: int = 0,
     annotator: str | Iterable[str] = (),
-    schema: str = "sceneml",
-    ignore: Iterable[str] = (),
-    map: Mapping[str, str] | None = None,
-    skip_invalid: bool = False,
-    jobs: int | None = 1,
+    **options: "Unpack[ReadingOptions]",
 ) -> Agreement:
     """Measure agreement within a project, or between sources.
 
     `thesis` follows the conventions of Table 5.5. `annotator` narrows a project to those named.
     Every layer that was marked is compared too, unless `thesis` or `kappa_only`. `gamma` needs the extra.
+    `options` are those of `scant.read`.
     """
+    require_seed(seed)
     windows = parse_windows((THESIS_WINDOWS if thesis else DEFAULT_WINDOWS) if window is None else window)
     layers: list[Layer[Any, Any]] = []
     if not (thesis or kappa_only):
@@ -58,20 +61,16 @@ def agree(
     if gamma:
         require("pygamma_agreement", "gamma", "'scant[gamma]'")
         layers.insert(1, Gamma(seed))
-    pairing = pair_up(
-        several(source, *others),
-        annotator=annotator,
-        schema=schema,
-        ignore=ignore,
-        map=map,
-        skip_invalid=skip_invalid,
-        jobs=jobs,
-    )
-    measure = partial(_measure, windows, thesis, seed, layers)
-    measured = list(parallel.run(partial(measure, ()), pairing.panels, jobs))
-    not_segmenting = _not_segmenting(Habits.of([document.usage for document in measured]).totals)
-    if not_segmenting:  # only now is it known, and it is rare
-        measured = list(parallel.run(partial(measure, not_segmenting), pairing.panels, jobs))
+    pairing = pair_up(several(source, *others), annotator, **options)
+
+    def measure(without: Collection[str]) -> tuple[list[_Measured], Habits]:
+        function = partial(_measure, windows, thesis, seed, layers, without)
+        measured = list(parallel.run(function, pairing.panels, options.get("jobs", 1), doing="comparing"))
+        return measured, Habits.of([document.usage for document in measured])
+
+    measured, habits = measure(())
+    if not_segmenting := _not_segmenting(habits.totals):  # only now is it known, and it is rare
+        measured, habits = measure(not_segmenting)
     splitter = "+".join(sorted({document.splitter for document in measured}))
     settings = {
         "rule": "thesis" if thesis else "at-most",
@@ -101,7 +100,6 @@ def agree(
         for annotator, usage in document.usage.items()
         if not usage.segments
     ]
-    habits = Habits.of([document.usage for document in measured])
     origins = [start for document in measured for start in document.starts]
     return Agreement(
         pairing.annotators,

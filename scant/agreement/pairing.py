@@ -5,17 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from scant.corpus.checking import read, text_difference, text_digest
+from scant.corpus.checking import ReadingOptions, _admit, text_difference, text_digest
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.sources import Source
+from scant.corpus.sources import Source, resolve
 from scant.document import Document, Range, Segmentation
 from scant.errors import ScantError
 from scant.labels.sentences import segmentation_of, sentences_of
 from scant.tables import listed
 from scant.validation.options import Options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Pair = tuple[str, str]
 """Two annotators."""
@@ -60,10 +63,9 @@ class Panel:
         (first, model), *others = documents.items()
         for name, document in others:
             entry, options = self.entries[name]
-            same = model.content == document.content is not None or text_digest(model) == text_digest(
-                document
-            )
-            if not same and "texts-differ" not in options.ignore:
+            if "texts-differ" in options.ignore or model.content == document.content is not None:
+                continue
+            if text_digest(model) != text_digest(document):
                 problem = text_difference(document, model, entry.text_path, self.entries[first][0].text_path)
                 raise ScantError(
                     f"{problem}\nOffsets into different texts cannot be compared; {problem.fix}."
@@ -87,31 +89,40 @@ class Pairing(NamedTuple):
     """The ids that only one annotator has, each with that annotator."""
 
 
-def pair_up(
+def read_sources(
     sources: Sequence[Source],
+    chosen: Sequence[str] = (),
     *,
-    annotator: str | Iterable[str] = (),
+    by_annotator: bool = False,
     schema: str = "sceneml",
     ignore: Iterable[str] = (),
     map: Mapping[str, str] | None = None,
     skip_invalid: bool = False,
     jobs: int | None = 1,
+) -> list[Corpus]:
+    """`read` each source. Of one that has any chosen annotator, nobody else's files are checked or kept."""
+    options = Options.of(schema, ignore, map)
+    found = [resolve(source, options, by_annotator) for source in sources]
+    _require_annotators(found, chosen)
+    corpora = []
+    for source, corpus in zip(sources, found, strict=True):
+        if set(chosen).intersection(corpus.annotators):
+            corpus = corpus.by(None).keep(lambda entry: entry.annotator in chosen)
+        checked = isinstance(source, Corpus) or corpus.release
+        corpora.append(corpus if checked else _admit(corpus, skip_invalid, jobs))
+    return corpora
+
+
+def names_in(annotator: str | Iterable[str]) -> list[str]:
+    return [annotator] if isinstance(annotator, str) else list(annotator)
+
+
+def pair_up(
+    sources: Sequence[Source], annotator: str | Iterable[str] = (), **options: "Unpack[ReadingOptions]"
 ) -> Pairing:
     """Pair the annotators of one project, or several sources that each stand for an annotator."""
-    chosen = [annotator] if isinstance(annotator, str) else list(annotator)
-    ignore = [ignore] if isinstance(ignore, str) else list(ignore)
-    corpora = [
-        read(
-            source,
-            schema=schema,
-            ignore=ignore,
-            map=map,
-            skip_invalid=skip_invalid,
-            jobs=jobs,
-            by_annotator=len(sources) == 1,
-        )
-        for source in sources
-    ]
+    chosen = names_in(annotator)
+    corpora = read_sources(sources, chosen, by_annotator=len(sources) == 1, **options)
     if len(corpora) == 1:
         sides = {name: corpora[0].by(name) for name in chosen or _independent(corpora[0])}
     else:
@@ -173,13 +184,12 @@ def _present(corpus: Corpus) -> list[str]:
     return sorted({entry.annotator for entry in corpus.entries if entry.annotator})
 
 
-def require_annotators(corpora: Sequence[Corpus], chosen: Iterable[str]) -> None:
+def _require_annotators(corpora: Sequence[Corpus], chosen: Iterable[str]) -> None:
     if unknown := set(chosen).difference(*(corpus.annotators for corpus in corpora)):
         corpora[0].by(min(unknown))  # raises, naming the annotators that there are
 
 
 def _sides_of_sources(corpora: Sequence[Corpus], chosen: Sequence[str]) -> dict[str, Corpus]:
-    require_annotators(corpora, chosen)
     sides: dict[str, Corpus] = {}
     for label, corpus in zip(_distinct([corpus.name for corpus in corpora]), corpora, strict=True):
         names = [name for name in chosen if name in corpus.annotators] or _present(corpus)

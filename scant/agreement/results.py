@@ -86,18 +86,8 @@ class Agreement:
         columns = ["window", "kappa", "95% from", "to", "chance", "corrected", "Fleiss", "alpha"]
         rows: list[list[Cell]] = []
         for result in self.results:
-            scores, interval = result.mean, result.interval or (None, None)
-            rows.append(
-                [
-                    result.window,
-                    scores.kappa,
-                    *interval,
-                    scores.chance,
-                    scores.corrected,
-                    scores.fleiss,
-                    scores.alpha,
-                ]
-            )
+            kappa, *others = result.mean.by_name().values()
+            rows.append([result.window, kappa, *(result.interval or (None, None)), *others])
         scored = sum(document.scores.kappa is not None for document in self.results[0].documents)
         compared = [name for name in self.annotators if name not in self.not_segmenting] or ["nobody"]
         title = f"Agreement on SDS boundaries: {listed(compared)}; mean of {counted(scored, 'document')}"

@@ -1,28 +1,33 @@
 """`scant.adjudicate`: write a consensus that can be finished in brat, and a log of every decision."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from scant import parallel
-from scant.agreement.pairing import Panel, Side, pair_up
+from scant.agreement.pairing import Panel, pair_up
 from scant.brat.configuration import brat_configuration
 from scant.consensus.draft import Decision, Draft, Status
 from scant.consensus.links import settle_progressions, settle_same_scenes
 from scant.consensus.marks import settle_marks
 from scant.consensus.segments import Pieces, settle_segments
+from scant.corpus.checking import ReadingOptions
 from scant.corpus.projects import DECISIONS
 from scant.corpus.sources import Source, several
 from scant.errors import ScantError
 from scant.labels.sentences import SentenceGrid
 from scant.metrics.leniency import Window, median_length
+from scant.metrics.segmentation import sds_lengths
 from scant.output import StrPath, write_folder
 from scant.package import signature
 from scant.schema import SDS
 from scant.tables import Cell, Table, counted, delimited, listed, render
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _STATUSES = get_args(Status)
 
@@ -69,17 +74,18 @@ def adjudicate(
     *,
     window: int | str = 3,
     force: bool = False,
-    jobs: int | None = 1,
-    **options: Any,
+    annotator: str | Iterable[str] = (),
+    **options: "Unpack[ReadingOptions]",
 ) -> Adjudication:
-    """Merge a project's annotators, or several sources, into `out`. `options` are those of `scant.agree`."""
+    """Merge a project's annotators, or several sources, into `out`. `options` are those of `scant.read`."""
     leniency = Window.parse(window)
-    pairing = pair_up(several(source), jobs=jobs, **options)
+    pairing = pair_up(several(source), annotator, **options)
+    drafts = parallel.run(partial(_merge, leniency), pairing.panels, options.get("jobs", 1), doing="merging")
     documents: dict[str, Counter[str]] = {}
 
     def files() -> Iterator[tuple[str, bytes]]:
         log = [delimited([Decision._fields], "\t")]
-        for draft in parallel.run(partial(_merge, leniency), pairing.panels, jobs):
+        for draft in drafts:
             yield f"{draft.document}.txt", draft.text.encode()
             yield f"{draft.document}.ann", draft.standoff().encode()
             documents[draft.document] = Counter(decision.status for decision in draft.decisions)
@@ -108,14 +114,10 @@ def _merge(window: Window, panel: Panel) -> Draft:
     grid = SentenceGrid(draft.text, first.labels.sentences)
     annotations = {name: side.document.annotation for name, side in sides.items()}
     pieces = {name: Pieces(annotation, grid) for name, annotation in annotations.items()}
-    segments = settle_segments(draft, pieces, grid, _reach(window, sides))
+    reach = window.reach(median_length([sds_lengths(side.labels) for side in sides.values()]))
+    segments = settle_segments(draft, pieces, grid, reach)
     agreed = [span for span in segments if span.type == SDS]
     settle_same_scenes(draft, agreed, pieces)
     settle_progressions(draft, agreed, pieces, annotations)
     settle_marks(draft, segments, annotations)
     return draft
-
-
-def _reach(window: Window, sides: Mapping[str, Side]) -> int:
-    lengths = [[len(part) for part in side.labels.segments if part.type == SDS] for side in sides.values()]
-    return window.reach(median_length(lengths))

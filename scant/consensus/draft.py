@@ -25,10 +25,17 @@ class Decision(NamedTuple):
 
 def tally(votes: Mapping[str, Choice]) -> dict[Choice, list[str]]:
     """Each choice with its voters, most voters first."""
-    voters = defaultdict(list)
+    voters: dict[Choice, list[str]] = {}
     for annotator, choice in votes.items():
-        voters[choice].append(annotator)
+        voters.setdefault(choice, []).append(annotator)
+    if len(voters) in (1, len(votes)):  # all agree or none do, as two always will
+        return voters
     return dict(sorted(voters.items(), key=lambda item: -len(item[1])))
+
+
+def winner(votes: Mapping[str, Choice]) -> Choice:
+    """The commonest choice, and on a tie the one that was given first."""
+    return next(iter(tally(votes)))
 
 
 def status_of(support: int, voters: int) -> Status:
@@ -40,7 +47,7 @@ def status_of(support: int, voters: int) -> Status:
 
 def winner_status(votes: Mapping[str, Choice]) -> Status:
     """What becomes of the commonest of several choices, one of which has to be taken."""
-    status = status_of(len(next(iter(tally(votes).values()))), len(votes))
+    status = status_of(max(map(len, tally(votes).values())), len(votes))
     return "open" if status == "rejected" else status
 
 
@@ -77,7 +84,7 @@ class Draft:
 
     def words_at(self, offset: int) -> str:
         """Enough of the text to find a place by eye."""
-        return f"'{' '.join(self.text[offset : offset + 200].split()[:6])}...'"
+        return f"'{' '.join(self.text[offset : offset + 200].split(maxsplit=6)[:6])}...'"
 
     def standoff(self) -> str:
         annotation = Annotation.of(self.spans, self.relations)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from scant.consensus.draft import Draft, status_of, tally, winner_status
+from scant.consensus.draft import Draft, status_of, winner, winner_status
 from scant.consensus.segments import Piece, Pieces
 from scant.document import Annotation, Link, Relation, Span, holders
 from scant.schema import SAME_SCENE, SDS
@@ -54,7 +54,7 @@ def settle_progressions(
                     offset, "link", "rejected", "its ends are not two agreed scenes", {name: link.type}
                 )
     ends = sorted(ballots, key=lambda pair: (pair[0].start, pair[1].start))
-    links = [Relation(str(n), next(iter(tally(ballots[a, b]))), a.id, b.id) for n, (a, b) in enumerate(ends)]
+    links = [Relation(str(n), winner(ballots[a, b]), a.id, b.id) for n, (a, b) in enumerate(ends)]
     faults = _faults(Annotation.of(agreed, [*draft.relations, *links]), draft.text, links)
     for number, (source, target) in enumerate(ends):
         votes, kind = ballots[source, target], links[number].type

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from scant.consensus.draft import Draft, Status, status_of, tally, winner_status
+from scant.consensus.draft import Draft, Status, status_of, winner, winner_status
 from scant.document import Annotation, Range, Span, holders
 from scant.schema import ENTITY_TYPES, LOCATION, SDS, SEGMENT_TYPES
 
@@ -18,15 +18,14 @@ class _Proposal(NamedTuple):
     type: str
     versions: dict[str, Version]
     voters: Sequence[str]
+    chosen: Version
+    extent: Span
 
-    @property
-    def extent(self) -> Span:
-        chosen = self.chosen
-        return Span("", self.type, ((chosen[0][0][0], max(pieces[-1][1] for pieces in chosen)),))
-
-    @property
-    def chosen(self) -> Version:
-        return next(iter(tally(self.versions)))
+    @classmethod
+    def of(cls, kind: str, versions: dict[str, Version], voters: Sequence[str]) -> "_Proposal":
+        chosen = winner(versions)
+        extent = Span("", kind, ((chosen[0][0][0], max(pieces[-1][1] for pieces in chosen)),))
+        return cls(kind, versions, voters, chosen, extent)
 
     @property
     def status(self) -> Status:
@@ -79,7 +78,7 @@ def _proposals(annotations: Mapping[str, Annotation], text: str) -> Iterator[_Pr
             for name in voters:
                 if version := tuple(tuple(span.pieces(text)) for span, by in group if by == name):
                     versions[name] = version
-            yield _Proposal(kind, versions, voters)
+            yield _Proposal.of(kind, versions, voters)
 
 
 def _overlapping(marks: Sequence[tuple[Span, str]]) -> list[list[tuple[Span, str]]]:

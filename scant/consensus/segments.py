@@ -104,13 +104,8 @@ def _settle_cut(draft: Draft, group: Sequence[Cut], sides: Mapping[str, Pieces])
     made = status in ("unanimous", "majority")
     if made and group[0].sentence != group[-1].sentence:
         status = "majority"
-    draft.decide(
-        chosen.start,
-        "boundary",
-        status,
-        f"{'cut' if made else 'no cut'} before {draft.words_at(chosen.start)}",
-        votes,
-    )
+    outcome = f"{'cut' if made else 'no cut'} before {draft.words_at(chosen.start)}"
+    draft.decide(chosen.start, "boundary", status, outcome, votes)
     return chosen if made else None
 
 
@@ -138,6 +133,9 @@ def _note_outvoted_stretches(
     def outvoted(number: int) -> bool:
         return 2 * sum(vote == kind for vote in votes_on(number).values()) < len(sides)
 
+    alike = sum(all(piece.type == kind for piece in pieces.within(*extent)) for pieces in sides.values())
+    if 2 * alike >= len(sides):  # half have nothing else here, so no sentence needs a vote
+        return
     first, last = grid.touched(*extent)
     for is_outvoted, numbers in groupby(range(first, last + 1), outvoted):
         if is_outvoted:

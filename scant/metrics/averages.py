@@ -1,9 +1,10 @@
 """Means over documents, and how far to trust them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from statistics import fmean
 
-import numpy as np
+from scant.errors import UsageError
 
 RESAMPLES = 2000
 
@@ -26,12 +27,19 @@ def means(rows: Sequence[Scores]) -> dict[str, float | None]:
     return {name: mean(row.get(name) for row in rows) for name in names}
 
 
+def require_seed(seed: int) -> None:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise UsageError(f"the seed must be a whole number, 0 or more, not {seed!r}")
+
+
 def bootstrap_interval(scores: Iterable[float | None], seed: int = 0) -> tuple[float, float] | None:
     """The 95% percentile interval of the mean. One score alone says nothing about the spread."""
-    values = np.sort([score for score in scores if score is not None])
-    if len(values) < 2:
+    defined = sorted(score for score in scores if score is not None)
+    if len(defined) < 2:
         return None
-    generator = np.random.default_rng(seed)
+    import numpy as np
+
+    values, generator = np.array(defined), np.random.default_rng(seed)
     means = [
         values[generator.integers(len(values), size=(100, len(values)))].mean(axis=1)
         for _ in range(RESAMPLES // 100)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scant.metrics.kappa import Counts, cohen_kappa
-from scant.metrics.matching import count_matches
 
 SHUFFLES = 100
+_POINTS_AT_ONCE = 64
 
 Run = tuple[int, bool]
 """A segment's length in sentences, and whether its first and last sentences are boundaries."""
@@ -23,10 +23,8 @@ def chance_kappas(
     fewer, more = sorted(masks, key=lambda mask: np.count_nonzero(mask[0]))
     sizes = more.shape[1], int(np.count_nonzero(fewer[0])), int(np.count_nonzero(more[0]))
     # The totals are the same in every shuffle, so kappa is linear in the matches.
-    return [
-        cohen_kappa(Counts(*sizes, mean))
-        for mean in count_matches(fewer, more, reaches).mean(axis=1).tolist()
-    ]
+    matches = matched_by_row(fewer, more, reaches).mean(axis=1)
+    return [cohen_kappa(Counts(*sizes, mean)) for mean in matches.tolist()]
 
 
 def _shuffled(runs: Sequence[Run], generator: np.random.Generator) -> NDArray[np.bool_]:
@@ -38,3 +36,31 @@ def _shuffled(runs: Sequence[Run], generator: np.random.Generator) -> NDArray[np
     mask = np.zeros(SHUFFLES * int(lengths.sum()), dtype=np.bool_)
     mask[ends - shuffled] = mask[ends - 1] = bounded
     return mask.reshape(SHUFFLES, -1)
+
+
+def matched_by_row(
+    first: NDArray[np.bool_], second: NDArray[np.bool_], reaches: Sequence[int]
+) -> NDArray[np.int32]:
+    """`matching.matched` for many pairs at once, at each reach. The result has shape (reaches, rows).
+
+    Each row marks one labelling's boundaries, and all rows of `first` have the same number of them.
+    """
+    rows, length = second.shape
+    points = np.flatnonzero(first).reshape(rows, -1).T
+    row_starts = np.arange(rows) * length
+    # Partners are numbered through all rows, so `before[i]` counts those ahead of flat position i.
+    before = np.zeros(second.size + 1, dtype=np.int32)
+    np.cumsum(second, out=before[1:])
+    reach = np.array([min(reach, length) for reach in reaches])[:, None]
+    free = np.zeros((len(reaches), rows), dtype=np.int32)
+    matches = np.zeros_like(free)
+    for start in range(0, len(points), _POINTS_AT_ONCE):
+        some = points[start : start + _POINTS_AT_ONCE, None]
+        lowest = before[np.maximum(some - reach, row_starts)]
+        beyond = before[np.minimum(some + reach + 1, row_starts + length)]
+        for low, high in zip(lowest, beyond, strict=True):
+            np.maximum(free, low, out=free)
+            found = free < high
+            free += found
+            matches += found
+    return matches

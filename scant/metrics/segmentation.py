@@ -32,9 +32,8 @@ def segmentation_scores(
     if len(gold.sentences) != len(predicted.sentences):
         raise ValueError("both segmentations must lie on the same sentences")
     expected, found = cuts(gold), cuts(predicted)
-    [matches] = matched(expected, found, [reach])
     return {
-        **retrieval(matches, len(expected), len(found))._asdict(),
+        **retrieval(matched(expected, found, reach), len(expected), len(found))._asdict(),
         **window_errors(expected, found, len(gold.sentences))._asdict(),
         "boundary_similarity": boundary_similarity(expected, found) if gold.sentences else None,
     }

@@ -4,10 +4,9 @@ A segmentation is given as its cuts: the sentences after the first that open a s
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
+from operator import ne, sub
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 
 class WindowErrors(NamedTuple):
@@ -24,15 +23,16 @@ def window_errors(gold: Sequence[int], predicted: Sequence[int], sentences: int)
     if windows < 1:
         return WindowErrors()
     expected, found = (_cuts_in_windows(cuts, sentences, width) for cuts in (gold, predicted))
-    return WindowErrors(
-        int(np.count_nonzero((expected > 0) != (found > 0))) / windows,
-        int(np.count_nonzero(expected != found)) / windows,
-    )
+    pk = sum(map(ne, map(bool, expected), map(bool, found))) / windows
+    return WindowErrors(pk, sum(map(ne, expected, found)) / windows)
 
 
-def _cuts_in_windows(cuts: Sequence[int], sentences: int, width: int) -> NDArray[np.intp]:
-    segment_numbers = np.array(cuts, dtype=np.intp).searchsorted(np.arange(sentences), side="right")
-    return segment_numbers[width:] - segment_numbers[:-width]
+def _cuts_in_windows(cuts: Sequence[int], sentences: int, width: int) -> list[int]:
+    opens = [0] * sentences
+    for cut in cuts:
+        opens[cut] = 1
+    segment_numbers = list(accumulate(opens))
+    return list(map(sub, segment_numbers[width:], segment_numbers))
 
 
 def boundary_similarity(first: Sequence[int], second: Sequence[int]) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from scant.agreement.pairing import Panel, every_panel, require_annotators
+from scant.agreement.pairing import Panel, every_panel
 from scant.corpus.dataset import Corpus
 from scant.corpus.files import list_files
 from scant.corpus.sources import Source
@@ -35,17 +35,6 @@ def predicted(paths: Sequence[str], skip_invalid: bool, jobs: int | None) -> Cor
 
     _require_one_page(sum(text.size for text in find_texts(paths)))  # before the models' work, not after
     return Corpus.of(predict_texts(paths, skip_invalid, jobs), PREDICTION)
-
-
-def narrow(corpora: Sequence[Corpus], chosen: Sequence[str]) -> list[Corpus]:
-    """Keep the chosen annotators of each source that has any. A lone source shows all by default."""
-    require_annotators(corpora, chosen)
-    narrowed = []
-    for corpus in corpora:
-        if set(chosen).intersection(corpus.annotators):
-            corpus = corpus.by(None).keep(lambda entry: entry.annotator in chosen)
-        narrowed.append(corpus.in_full() if len(corpora) == 1 else corpus)
-    return narrowed
 
 
 def gather(corpora: Sequence[Corpus]) -> list[Panel]:

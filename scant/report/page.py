@@ -5,26 +5,29 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scant import parallel
 from scant.agreement.disputes import Dispute, find_disputes
-from scant.agreement.measuring import agree
-from scant.agreement.pairing import Panel, leading, short_name
-from scant.corpus.checking import read
+from scant.agreement.pairing import Panel, leading, names_in, read_sources, short_name
+from scant.corpus.checking import ReadingOptions
 from scant.corpus.dataset import Corpus
 from scant.corpus.sources import Source, several
 from scant.counting import stats
 from scant.errors import UsageError
+from scant.metrics.averages import require_seed
 from scant.output import StrPath, open_output
 from scant.package import VERSION
-from scant.report.gathering import PREDICTION, gather, is_plain, named_by_annotator, narrow, predicted
+from scant.report.gathering import PREDICTION, gather, is_plain, named_by_annotator, predicted
 from scant.report.passages import Passage, cut_passages
 from scant.report.timeline import Lane, draw_lane, opening_words, share
 from scant.schema import VISUAL_TYPES
 from scant.tables import Table, counted
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class _Placed(NamedTuple):
@@ -55,42 +58,45 @@ def write_report(
     window: int = 3,
     seed: int = 0,
     annotator: str | Iterable[str] = (),
-    schema: str = "sceneml",
-    ignore: Iterable[str] = (),
-    map: Mapping[str, str] | None = None,
-    skip_invalid: bool = False,
-    jobs: int | None = 1,
+    **options: "Unpack[ReadingOptions]",
 ) -> None:
     """Write one offline page for a source, or for a list of sources that each stand for an annotator.
 
     Boundaries at most `window` sentences apart are a near miss. `annotator` narrows it to those named.
     Plain texts with no annotations are shown with the shipped models' predictions.
+    `options` are those of `scant.read`.
     """
     if out != "-" and Path(out).suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"a report is a web page, so {out} must end in .html")
     if not isinstance(window, int) or window < 0:
         raise UsageError(f"the window of a report is a number of sentences, such as 3; got {window!r}")
-    corpora, plain = [], []
+    require_seed(seed)
+    jobs = options.get("jobs", 1)
+    annotated: list[Source] = []
+    plain: list[Source] = []
     for one in several(source):
-        if is_plain(one):
-            plain.append(str(one))
-            continue
-        corpus = read(one, schema=schema, ignore=ignore, map=map, skip_invalid=skip_invalid, jobs=jobs)
-        corpora.append(corpus if isinstance(one, str | os.PathLike | Corpus) else named_by_annotator(corpus))
-    names = [short_name(name) for name in (*(corpus.name for corpus in corpora), *plain)]
+        (plain if is_plain(one) else annotated).append(one)
+    if (chosen := names_in(annotator)) and not annotated:
+        raise UsageError(f"plain texts have no annotator {chosen[0]!r}; leave out --annotator")
+    corpora = [
+        corpus if isinstance(one, str | os.PathLike | Corpus) else named_by_annotator(corpus)
+        for one, corpus in zip(annotated, read_sources(annotated, chosen, **options), strict=True)
+    ]
+    names = [short_name(name) for name in (*(corpus.name for corpus in corpora), *map(str, plain))]
     if plain:
-        corpora.append(predicted(plain, skip_invalid, jobs))
-    corpora = narrow(corpora, [annotator] if isinstance(annotator, str) else list(annotator))
+        corpora.append(predicted(list(map(str, plain)), options.get("skip_invalid", False), jobs))
+    if len(corpora) == 1:
+        corpora = [corpora[0].in_full()]
     panels = gather(corpora)
     compared = any(len(panel.entries) > 1 for panel in panels)
-    stories = list(parallel.run(partial(_lay_out, window), panels, jobs))
+    stories = list(parallel.run(partial(_lay_out, window), panels, jobs, doing="laying out"))
     page = _render(
         title=title or ", ".join(dict.fromkeys(names)),
         descriptions=[corpus.release.manifest.description for corpus in corpora if corpus.release],
         annotators=list(dict.fromkeys(name for panel in panels for name in panel.entries)),
         stories=stories,
         models=list(dict.fromkeys(lane.model for story in stories for lane in story.lanes)),
-        agreement=agree(corpora, window=(0, window), seed=seed, jobs=jobs).tables() if compared else [],
+        agreement=_agreement(corpora, window, seed, jobs) if compared else [],
         counts=[table for corpus in corpora for table in _counts(corpus, jobs)],
         window=window,
         prediction=PREDICTION,
@@ -116,6 +122,12 @@ def _lay_out(window: int, panel: Panel) -> _Story:
     ]
     visual = sum(bool(side.document.annotation.select(*VISUAL_TYPES)) for side in sides.values())
     return _Story(panel.id, len(sentences), lanes, placed, list(cut_passages(sides, lanes, disputes)), visual)
+
+
+def _agreement(corpora: Sequence[Corpus], window: int, seed: int, jobs: int | None) -> list[Table]:
+    from scant.agreement.measuring import agree  # which needs NumPy
+
+    return agree(corpora, window=(0, window), seed=seed, jobs=jobs).tables()
 
 
 def _counts(corpus: Corpus, jobs: int | None) -> list[Table]:
