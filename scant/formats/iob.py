@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from scant.document import Document, Range
-from scant.labels.tokens import OUTSIDE, Tagger
+from scant.labels.tokens import OUTSIDE, Tagger, tags_at
 
 DOCUMENT_START = f"-DOCSTART-\t{OUTSIDE}\n\n"
 
@@ -14,21 +14,21 @@ def write(
 ) -> tuple[str, Counter[str]]:
     tagger = Tagger(document.text, sentences, tokenizer)
     lines = [DOCUMENT_START]
-    sentence = 0
-    for stretch in tagger.stretches(document.annotation.select(*types)):
-        if stretch.sentence != sentence:
+    previous = 0
+    find_words, text = tagger.tokenizer.findall, document.text
+    for sentence, start, end, kind, opens, closes in tagger.stretches(document.annotation.select(*types)):
+        if sentence != previous:
             lines.append("\n")
-            sentence = stretch.sentence
-        if not (words := tagger.words(stretch)):
+            previous = sentence
+        if not (words := find_words(text, start, end)):
             continue
         # All but the outer two tokens share a tag, and one join is far quicker than a line for each.
-        tags = stretch.tags(min(len(words), 3), scheme)
-        lines.append(f"{words[0]}\t{tags[0]}\n")
-        if len(words) > 2:
-            ending = f"\t{tags[1]}\n"
-            lines += (ending.join(words[1:-1]), ending)
-        if len(words) > 1:
-            lines.append(f"{words[-1]}\t{tags[-1]}\n")
+        only, first, middle, last = tags_at(kind, opens, closes, scheme)
+        if len(words) == 1:
+            last = only
+        elif first != middle:
+            lines.append(f"{words.pop(0)}\t{first}\n")
+        lines += (f"\t{middle}\n".join(words), f"\t{last}\n")
     if sentences:
         lines.append("\n")
     return "".join(lines), tagger.changes

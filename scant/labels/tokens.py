@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from scant.document import Range, Span
@@ -35,15 +36,16 @@ class Stretch(NamedTuple):
     closes: bool = False
 
     def tags(self, count: int, scheme: str) -> list[str]:
-        if self.type is None:
-            return [OUTSIDE] * count
-        only, first, middle, last = (f"{prefix}-{self.type}" for prefix in SCHEMES[scheme])
-        tags = [middle] * count
-        if self.closes:
-            tags[-1] = last
-        if self.opens:
-            tags[0] = only if self.closes and count == 1 else first
-        return tags
+        only, first, middle, last = tags_at(self.type, self.opens, self.closes, scheme)
+        return [only] * count if count < 2 else [first, *[middle] * (count - 2), last]
+
+
+@lru_cache(maxsize=1024)
+def tags_at(kind: str | None, opens: bool, closes: bool, scheme: str) -> tuple[str, str, str, str]:
+    """The tags of a stretch's only, first, middle and last token."""
+    only, first, middle, last = (f"{prefix}-{kind}" if kind else OUTSIDE for prefix in SCHEMES[scheme])
+    first, last = first if opens else middle, last if closes else middle
+    return only if opens and closes else first if opens else last, first, middle, last
 
 
 class Tagger:
@@ -79,6 +81,9 @@ class Tagger:
         beyond = (len(self.text) + 1, len(self.text) + 1, "")
         start, end, kind = next(chunks, beyond)
         for number, (position, limit) in enumerate(self.sentences):
+            if start < position and limit < end:  # as most sentences do, it lies deep inside an SDS
+                yield Stretch(number, position, limit, kind)
+                continue
             while start < limit:
                 if position < start:
                     yield Stretch(number, position, start)

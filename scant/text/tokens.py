@@ -12,11 +12,15 @@ TOKENIZERS = {
     # A token never depends on what stands before it, so a sentence may be cut between any two.
     "words": re.compile(
         rf"""
-        {_LETTER}+ (?![\w'’.,:\u0300-\u036f])                       # most words, found at once
-        | (?:Mrs?|Ms|Dr|St)\.
-        | {_LETTER}+?(?={_NOT}) | {_NOT} | {_CLITIC}                # "do n't", "Orla 's"
-        | {_LETTER}+ (?: (?:(?!{_CLITIC})['’]|(?<=\d)[.,:](?=\d)){_LETTER}+ | [\u0300-\u036f]+{_LETTER}* )*
-        | \.\.+ | --+ | [^\s\ufeff]
+        [A-Za-z]+(?=[ \r\n,;!?]) | [,;"“”!?]                        # most tokens, found at once
+        | (?=\S) (?:
+            {_LETTER}+ (?![\w'’.,:\u0300-\u036f])
+            | (?:Mrs?|Ms|Dr|St)\.
+            | {_LETTER}+?(?={_NOT}) | {_NOT} | {_CLITIC}            # "do n't", "Orla 's"
+            | {_LETTER}+
+              (?: (?:(?!{_CLITIC})['’]|(?<=\d)[.,:](?=\d)){_LETTER}+ | [\u0300-\u036f]+{_LETTER}* )*
+            | \.\.+ | --+ | [^\ufeff]
+        )
         """,
         re.VERBOSE,
     ),
