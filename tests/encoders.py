@@ -2,11 +2,14 @@
 
 import string
 
+import pytest
+
 SIZES = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
 def write_tiny_encoder(folder, words=()):
     """A BERT with random weights. It knows the given words, and spells out any others."""
+    pytest.importorskip("transformers", reason="run `pip install 'scant[bert]'`")
     import torch
     from transformers import BertConfig, BertModel, BertTokenizer
 

@@ -3,7 +3,6 @@
 import json
 import pickletools
 import shutil
-import string
 import subprocess
 import sys
 import zipfile
@@ -11,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from encoders import write_tiny_encoder
 from installed import need
 from stories import GULL, KETTLE, KITCHEN, PIER, TEXT, WALK, span, write_pair
 
@@ -53,15 +53,7 @@ def stories(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory):
-    """An untrained BERT of one small layer, which reads letter by letter."""
-    transformers = pytest.importorskip("transformers", reason="run `pip install 'scant[bert]'`")
-    folder = tmp_path_factory.mktemp("encoder")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", *string.ascii_lowercase]
-    pieces += [f"##{letter}" for letter in string.ascii_lowercase]
-    transformers.BertTokenizer(vocab={piece: at for at, piece in enumerate(pieces)}).save_pretrained(folder)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
-    return str(folder)
+    return write_tiny_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.fixture(scope="module", params=CASES, ids=lambda case: "-".join([case[0], *case[1].values()]))
@@ -158,6 +150,13 @@ def test_train_learns_from_train_and_chooses_on_dev(cli, cli_json, tmp_path):
     assert shown["settings"]["penalty"] > 0 == cli_json("models", "vdl-sentence")["settings"]["penalty"]
 
 
+@pytest.mark.parametrize("name", ["vdl", "segmenter"])
+def test_a_network_that_diverged_is_not_saved(cli, stories, encoder, tmp_path, name):
+    settings = ("--set", f"encoder={encoder}", "--set", "rate=1e30")
+    assert "training diverged" in cli("train", name, stories, *settings, "-o", tmp_path / "m", code=1).stderr
+    assert not (tmp_path / "m").exists()
+
+
 def test_a_given_setting_is_not_tuned():
     need("vdl-sentence", representation="tfidf")
     model = scant.train("vdl-sentence", "sample", settings={"representation": "tfidf", "penalty": 2})
@@ -175,6 +174,8 @@ def test_a_given_setting_is_not_tuned():
         (["vdl-token", "--set", "context"], "KEY=VALUE"),
         (["vdl-sentence", "--set", "classifier=bayes"], "negative values"),
         (["vdl-majority", "--captions-replace"], "needs --captions"),
+        (["vdl", "--set", "rate=1e999"], "rate must be above 0, not inf"),
+        (["even", "--set", "radius=-1"], "radius must be 0 or more"),
         (["even", "--agreed"], "for models of VDL"),
     ],
 )

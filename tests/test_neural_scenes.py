@@ -13,7 +13,7 @@ from stories import write_pair
 
 import scant
 from scant.errors import ScantError
-from scant.models.registry import create
+from scant.models.registry import create, labelled_examples
 from scant.models.scenes.neural import Item
 from scant.text.sentences import split_sentences
 
@@ -83,14 +83,16 @@ def train(encoder, data):
 
 
 def scores(model, source):
-    return np.concatenate([model.score(model.example(one).features).scores for one in scant.read(source)])
+    return np.concatenate(
+        [model.score(one.features).scores for one in labelled_examples(model, scant.read(source))]
+    )
 
 
 def measure(model, source):
     """F1 on what the model is taught: the `boundary` label, or else openings with their types."""
     if model.label == "opens":
         return scant.evaluate(source, model.predict(source)).as_json()["mean"]["stss_f1"]
-    gold = np.concatenate([model.targets(model.example(one).labels) for one in scant.read(source)])
+    gold = np.concatenate([model.targets(one.labels) for one in labelled_examples(model, scant.read(source))])
     found = scores(model, source) >= model.threshold
     return 2 * (gold & found).sum() / (gold.sum() + found.sum())
 

@@ -19,7 +19,7 @@ from scant.labels.sentences import project, segmentation_of
 from scant.models.decoding import DECODERS
 from scant.models.features.boundaries import in_context, sentence_features
 from scant.models.features.reading import Reading
-from scant.models.registry import create
+from scant.models.registry import create, labelled_examples
 from scant.models.scenes.base import Scored, annotation_from
 from scant.models.scenes.texttiling import valley_depths
 from scant.models.scenes.trivial import Floor
@@ -110,6 +110,13 @@ class TestModels:
         new = write_days(tmp_path / "new", (9, 7, 10), opening="The")
         assert openings(scant.train("texttiling", days), new) == [[0, 9, 16]]
 
+    def test_texttiling_refuses_a_saved_block_that_it_could_not_have_chosen(self, days, tmp_path):
+        model = scant.train("texttiling", days)
+        model.block = 10**18
+        model.save(tmp_path / "tiles")
+        with pytest.raises(scant.ScantError, match="its block is"):
+            scant.load_model(tmp_path / "tiles")
+
     def test_a_flat_valley_is_one_cut(self):
         depths = valley_depths(np.array([0.6, 0.6, 0, 0, 0, 0, 0, 0.2, 0.2]))
         assert depths == pytest.approx([0, 0, 0, 0, 0.4, 0, 0, 0, 0])
@@ -136,7 +143,8 @@ class TestModels:
         need("crf")
         model = create("crf")
         examples = [
-            replace(model.example(one), chosen=[*range(8), *range(20, 29)]) for one in scant.read(days)
+            replace(one, chosen=[*range(8), *range(20, 29)])
+            for one in labelled_examples(model, scant.read(days))
         ]
 
         def scores(examples):

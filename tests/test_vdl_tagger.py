@@ -4,12 +4,12 @@ import csv
 import hashlib
 import io
 import json
-import string
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from encoders import write_tiny_encoder
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from installed import need
@@ -217,14 +217,9 @@ def test_find_vdl_refuses_a_path_and_a_model_of_scenes(tmp_path):
 
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
-    """Settings with an untrained encoder of one small layer, which knows a few words and the letters."""
-    transformers = pytest.importorskip("transformers", reason="run `pip install 'scant[bert]'`")
-    folder = tmp_path_factory.mktemp("encoder")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "red", "gate", *string.ascii_lowercase]
-    transformers.BertTokenizer(vocab={one: at for at, one in enumerate(pieces)}).save_pretrained(folder)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
-    return {"encoder": str(folder), "teacher_epochs": 1, "epochs": 1, "hidden": 8}
+    """Quick settings. The encoder is too short for the teachers' usual windows."""
+    encoder = write_tiny_encoder(tmp_path_factory.mktemp("encoder"), ["the", "red", "gate"])
+    return {"encoder": encoder, "teacher_epochs": 1, "epochs": 1, "hidden": 8}
 
 
 def test_the_record_lists_the_unlabelled_texts(cli, cli_json, library, small):

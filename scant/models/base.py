@@ -14,7 +14,7 @@ from scant.corpus.dataset import Corpus
 from scant.corpus.sources import Source
 from scant.document import Annotation, Document, Range, Segmentation
 from scant.errors import ScantError
-from scant.labels.sentences import segmentation_of, sentences_of
+from scant.labels.sentences import sentences_of
 from scant.models.storage import Provenance, Saved, write_model
 from scant.models.unlabelled import fingerprints
 from scant.output import StrPath
@@ -94,11 +94,6 @@ class Model(ABC, Generic[Settings, Features]):
 
     @abstractmethod
     def load_weights(self, folder: Path) -> None: ...
-
-    def example(self, document: Document) -> Example[Features]:
-        labels = segmentation_of(document)
-        features = self.describe(document.text, labels.sentences)
-        return Example(document, labels, features, range(len(labels.sentences)))
 
     def described(self, example: Example[Any]) -> Example[Features]:
         return replace(example, features=self.describe(example.document.text, example.labels.sentences))

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scant.errors import UsageError
+from scant.models.settings import require_at_least, require_positive
 from scant.validation.options import require_choice
 
-Floats = NDArray[np.float64]
+Doubles = NDArray[np.float64]
 DECODERS = ("threshold", "top-k", "window", "equidistant", "asymmetric")
 
 
@@ -32,8 +33,8 @@ class Decoding:
         require_choice("decoder", self.decoder, DECODERS)
         if not (0 <= self.threshold <= 1 and 0 <= self.alpha <= 1):
             raise UsageError("threshold and alpha must lie between 0 and 1")
-        if not (self.scenes >= 0 and self.radius >= 0 and self.beta > 0):
-            raise UsageError("scenes and radius must be 0 or more, and beta above 0")
+        require_at_least(0, self, "scenes", "radius")
+        require_positive(self, "beta")
 
 
 def decode(scores: ArrayLike, how: Decoding, local_count: int | None = None) -> list[int]:
@@ -41,7 +42,7 @@ def decode(scores: ArrayLike, how: Decoding, local_count: int | None = None) -> 
     values = np.asarray(scores, dtype=np.float64)
     if len(values) < 2:
         return []
-    local = above_threshold(values, how.threshold)
+    local = [int(cut) + 1 for cut in np.flatnonzero(values[1:] >= how.threshold)]
     if how.decoder == "threshold":
         return local
     if how.decoder == "window":
@@ -59,35 +60,31 @@ def decode(scores: ArrayLike, how: Decoding, local_count: int | None = None) -> 
     return _cheapest_cuts(how.alpha * values, (1 - how.alpha) * length_costs, count)
 
 
-def above_threshold(scores: Floats, threshold: float) -> list[int]:
-    return [int(cut) + 1 for cut in np.flatnonzero(scores[1:] >= threshold)]
-
-
-def best_threshold(scores: Floats, labels: NDArray[np.bool_]) -> float:
+def best_threshold(scores: Doubles, labels: NDArray[np.bool_]) -> float:
     """The threshold with the best F1. It lies midway between two scores, so that rounding changes nothing."""
     levels, f1 = _f1_by_level(scores, labels)
     best = f1.argmax()
     return float(np.append(levels, 0)[best : best + 2].mean())
 
 
-def best_f1(scores: Floats, labels: NDArray[np.bool_]) -> float:
+def best_f1(scores: Doubles, labels: NDArray[np.bool_]) -> float:
     return float(_f1_by_level(scores, labels)[1].max(initial=0))
 
 
-def _f1_by_level(scores: Floats, labels: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+def _f1_by_level(scores: Doubles, labels: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:
     """The distinct scores from the highest down, and the F1 of each as a threshold. 0 is no threshold."""
     negated, level_of = np.unique(-scores, return_inverse=True)
     found, correct = np.cumsum(np.bincount(level_of)), np.cumsum(np.bincount(level_of, labels))
     return -negated, 2 * correct / (found + labels.sum()) * (negated < 0)
 
 
-def _is_peak(scores: Floats, cut: int, radius: int) -> bool:
+def _is_peak(scores: Doubles, cut: int, radius: int) -> bool:
     """Of equal scores, the first is the peak."""
     start = max(1, cut - radius)
     return start + int(scores[start : cut + radius + 1].argmax()) == cut
 
 
-def _cheapest_cuts(gains: Floats, length_costs: Floats, count: int) -> list[int]:
+def _cheapest_cuts(gains: Doubles, length_costs: Doubles, count: int) -> list[int]:
     """The `count` cuts with the least cost, where a segment of length d costs `length_costs[d - 1]`.
 
     The textbook table has a row for each cut. But the length costs are convex, so the least cost is
@@ -110,7 +107,7 @@ def _cheapest_cuts(gains: Floats, length_costs: Floats, count: int) -> list[int]
     return (few if len(few) == wanted else many)[1:-1]
 
 
-def _cheapest_edges(gain_at: Floats, length_costs: Floats) -> list[int]:
+def _cheapest_edges(gain_at: Doubles, length_costs: Doubles) -> list[int]:
     """The cheapest path from the first position to the last, with any number of segments."""
     longest_first = length_costs[::-1].copy()
     best = np.zeros(len(gain_at))

@@ -1,4 +1,4 @@
-"""A text as the thesis' VDL models read it. Each analysis is made when first asked for, and then kept."""
+"""A text as the baselines read it. Each analysis is made when first asked for, and then kept."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar

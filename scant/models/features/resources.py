@@ -1,6 +1,7 @@
 """Outside resources that the papers' models need. A missing one stops with the command that installs it."""
 
 import csv
+import warnings
 from functools import cache
 from importlib import import_module
 from importlib.metadata import distribution
@@ -30,6 +31,12 @@ def require_baselines(*modules: str) -> None:
         require(module, "this model", "'scant[baselines]'")
 
 
+def require_bert(purpose: str, *others: str) -> None:
+    """Stop unless torch, transformers and these other libraries of the `bert` extra are installed."""
+    for module in ("torch", "transformers", *others):
+        require(module, purpose, "'scant[bert]'")
+
+
 @cache
 def spacy_pipeline(name: str = ENGLISH) -> "Language":
     """An installed spaCy pipeline. It is shared, so pass `disable` to `pipe` and do not change it."""
@@ -45,15 +52,27 @@ def spacy_pipeline(name: str = ENGLISH) -> "Language":
 def nltk_corpus(name: str) -> Any:
     """NLTK's reader for `wordnet` or `verbnet`."""
     require_baselines("nltk")
-    reader = getattr(import_module("nltk.corpus"), name)
+    reader = _english_wordnet() if name == "wordnet" else getattr(import_module("nltk.corpus"), name)
     command = f"python -m nltk.downloader {name}"
     try:
-        reader.ensure_loaded()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The multilingual functions")
+            reader.ensure_loaded()
     except LookupError:
         raise MissingResourceError(f"NLTK's {name}", command) from None
     except PermissionError as error:
         raise MissingResourceError(f"a copy of {name} that NLTK accepts ({error})", command) from None
     return reader
+
+
+def _english_wordnet() -> Any:
+    from nltk.corpus import LazyCorpusLoader, WordNetCorpusReader  # type: ignore[import-untyped]
+
+    class English(WordNetCorpusReader):  # type: ignore[misc]
+        def map_wn(self, version: str = "") -> None:
+            """This map serves other languages only, and takes two thirds of the time to load."""
+
+    return LazyCorpusLoader("wordnet", English, omw_reader=None)
 
 
 @cache

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from scant.document import Annotation, Range, Segmentation, Span
 from scant.labels.sentences import project
 from scant.models.base import Example, Features, Model
-from scant.models.decoding import Decoding, Floats, best_threshold, decode
+from scant.models.decoding import Decoding, Doubles, best_threshold, decode
 from scant.output import write_new
 from scant.schema import SDS
 from scant.text.paragraphs import trim
@@ -40,9 +40,9 @@ Settings = TypeVar("Settings", bound=SceneSettings)
 class Scored(NamedTuple):
     """A model's view of one document: for each sentence, a number from 0 to 1."""
 
-    scores: Floats
+    scores: Doubles
     """That the sentence has the model's label."""
-    scenic: Floats | None = None
+    scenic: Doubles | None = None
     """That it lies in a scene. Without these, every segment is an SDS."""
 
 
@@ -87,7 +87,7 @@ class SceneModel(Model[Settings, Features]):
         if scores[targets].any():
             self.threshold = best_threshold(scores, targets)
 
-    def pooled(self, examples: Sequence[Example[Features]]) -> tuple[Floats, NDArray[np.bool_]]:
+    def pooled(self, examples: Sequence[Example[Features]]) -> tuple[Doubles, NDArray[np.bool_]]:
         """The scores and targets of the chosen sentences. A text's first sentence opens it for free."""
         scores, targets = [], []
         for example in examples:
@@ -109,7 +109,7 @@ class SceneModel(Model[Settings, Features]):
     def annotation(self, text: str, sentences: Sequence[Range], scored: Scored) -> Annotation:
         return annotation_from(text, sentences, self.cuts(scored.scores), scored.scenic)
 
-    def cuts(self, scores: Floats) -> list[int]:
+    def cuts(self, scores: Doubles) -> list[int]:
         """The sentences, after the first, that the decoder makes open a segment."""
         how = replace(self.settings, threshold=self.threshold)
         if self.label == "opens":
@@ -142,7 +142,7 @@ class SceneModel(Model[Settings, Features]):
 
 
 def annotation_from(
-    text: str, sentences: Sequence[Range], cuts: Sequence[int], scenic: Floats | None = None
+    text: str, sentences: Sequence[Range], cuts: Sequence[int], scenic: Doubles | None = None
 ) -> Annotation:
     """An SDS for each stretch between cuts, unless it has no word or its mean `scenic` is under a half."""
     extents = [
@@ -161,7 +161,7 @@ def runs(numbers: Sequence[int]) -> Iterator[range]:
         yield range(run[0], run[-1] + 1)
 
 
-def _cuts_at_boundaries(scores: Floats, threshold: float) -> Iterator[int]:
+def _cuts_at_boundaries(scores: Doubles, threshold: float) -> Iterator[int]:
     """The `boundary` label does not say whether a sentence is first or last in its SDS.
 
     Neighbours pair off as a last and a first, the likeliest pair first. A lone one pairs with its likelier

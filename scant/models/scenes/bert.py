@@ -7,7 +7,8 @@ from pathlib import Path
 from scant.document import Range
 from scant.models.base import Example
 from scant.models.scenes.base import Scored
-from scant.models.scenes.neural import Item, Labelled, NeuralModel, NeuralSettings, flowed
+from scant.models.scenes.neural import Case, Item, NeuralModel, NeuralSettings, flowed
+from scant.models.settings import require_at_least
 
 ENCODER = "encoder"
 
@@ -19,7 +20,7 @@ class BertSettings(NeuralSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_at_least(0, "context")
+        require_at_least(0, self, "context")
 
 
 class Bert(NeuralModel[BertSettings, list[str]]):
@@ -39,7 +40,7 @@ class Bert(NeuralModel[BertSettings, list[str]]):
         train = []
         for example in examples:
             targets = self.targets(example.labels).tolist()
-            train += [Labelled(self._item(example.features, at), [targets[at]]) for at in example.chosen]
+            train += [Case(self._item(example.features, at), [targets[at]]) for at in example.chosen]
         # The thesis trains for a fixed number of epochs, so `dev` serves the threshold alone.
         self.network = fine_tune(
             train, (), self.settings, Regime(self.settings.learning_rate), self.seed

@@ -19,6 +19,7 @@ from scant.models.features.reading import Reading
 from scant.models.features.resources import ENGLISH, require_baselines, spacy_pipeline
 from scant.models.registry import AnyModel, load_model
 from scant.models.scenes.base import SceneModel, SceneSettings, Scored, runs
+from scant.models.settings import require_at_least
 from scant.output import write_new
 
 WEIGHTS_FILE = "weights.crfsuite"
@@ -34,8 +35,7 @@ class CrfSettings(SceneSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 0 <= self.c2 < np.inf:
-            raise UsageError(f"c2 must be 0 or more, not {self.c2}")
+        require_at_least(0, self, "c2")
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,10 @@ class _BoundaryCrf(SceneModel[Settings, Reading]):
     def learn(self, examples: Sequence[Example[Reading]], dev: Sequence[Example[Reading]]) -> None:
         # Each unbroken run is a sequence, so that no transition is learnt across held-out sentences.
         sequences = [(example, run) for example in examples for run in runs(example.chosen)]
-        tags = [[str(int(mark)) for mark in self.targets(one.labels)[run]] for one, run in sequences]
+        tags = []
+        for example in examples:
+            marks = np.where(self.targets(example.labels), "1", "0")
+            tags += [marks[run].tolist() for run in runs(example.chosen)]
 
         def train(c2: float) -> tuple[float, Crf]:
             return c2, Crf.fit((self._items(one.features, run) for one, run in sequences), tags, c2=c2)

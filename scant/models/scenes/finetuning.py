@@ -1,4 +1,4 @@
-"""The one training loop of the neural scene models."""
+"""The training loop of the papers' neural scene models."""
 
 import logging
 import math
@@ -14,8 +14,9 @@ from tqdm import tqdm
 from transformers import get_scheduler
 
 from scant.errors import ScantError, UsageError
+from scant.models.descent import descend
 from scant.models.scenes.network import Network
-from scant.models.scenes.neural import Labelled, NeuralSettings
+from scant.models.scenes.neural import Case, NeuralSettings
 
 WARM_UP = 0.1
 log = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ class Tuned(NamedTuple):
 
 
 def fine_tune(
-    train: Sequence[Labelled], dev: Sequence[Labelled], settings: NeuralSettings, regime: Regime, seed: int
+    train: Sequence[Case], dev: Sequence[Case], settings: NeuralSettings, regime: Regime, seed: int
 ) -> Tuned:
     """With dev data, the network keeps the weights of its best check."""
     if not train:
@@ -55,20 +56,14 @@ def fine_tune(
     frozen = _freeze(network.encoder, settings.tuned_layers)
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     steps = settings.epochs * math.ceil(len(epochs[0]) / settings.batch_size)
-    optimizer = _optimizer(network, settings, regime)
-    schedule = get_scheduler("linear", optimizer, int(WARM_UP * steps), steps)
+    schedule = get_scheduler("linear", _optimizer(network, settings, regime), int(WARM_UP * steps), steps)
 
     best_loss, best_step, best_weights = math.inf, 0, weights
     network.train()
     for step, (tokens, batch) in enumerate(tqdm(_batches(network, epochs), total=steps, disable=None), 1):
         for module in frozen:
             module.eval()
-        torch.autograd.backward(loss(network(tokens, [example.item for example in batch]), batch))
-        if not nn.utils.clip_grad_norm_(weights, 1.0).isfinite():
-            raise ScantError(f"training diverged at step {step}; lower the learning rates")
-        optimizer.step()
-        schedule.step()
-        optimizer.zero_grad()
+        descend(loss(network(tokens, [example.item for example in batch]), batch), schedule)
         if dev and (step % regime.check_every == 0 or step == steps):
             dev_loss = float(loss(network.logits([example.item for example in dev]), dev))
             log.info("step %d of %d: dev loss %.6f", step, steps, dev_loss)
@@ -85,8 +80,8 @@ def fine_tune(
 
 
 def search_rates(
-    train: Sequence[Labelled],
-    dev: Sequence[Labelled],
+    train: Sequence[Case],
+    dev: Sequence[Case],
     settings: NeuralSettings,
     regime: Regime,
     seed: int,
@@ -117,7 +112,7 @@ def search_rates(
     return best[0]
 
 
-def _draw(examples: Sequence[Labelled], settings: NeuralSettings, generator: random.Random) -> list[Labelled]:
+def _draw(examples: Sequence[Case], settings: NeuralSettings, generator: random.Random) -> list[Case]:
     """One epoch, shuffled."""
     rare = [example for example in examples if example.labels[0]]
     rest = [example for example in examples if not example.labels[0]]
@@ -128,7 +123,7 @@ def _draw(examples: Sequence[Labelled], settings: NeuralSettings, generator: ran
     return drawn[: settings.max_examples or None]
 
 
-def _batches(network: Network, epochs: Sequence[Sequence[Labelled]]) -> Iterator[tuple[Any, list[Labelled]]]:
+def _batches(network: Network, epochs: Sequence[Sequence[Case]]) -> Iterator[tuple[Any, list[Case]]]:
     for epoch in epochs:
         for numbers, tokens in network.batches([example.item for example in epoch], pool=16):
             yield tokens, [epoch[number] for number in numbers]
@@ -142,7 +137,7 @@ class _Loss:
     """
 
     def __init__(
-        self, network: Network, whole: Sequence[Labelled], sample: Sequence[Labelled], class_weights: bool
+        self, network: Network, whole: Sequence[Case], sample: Sequence[Case], class_weights: bool
     ) -> None:
         self.device = network.device
         odds, sampled_odds = self._odds(whole), self._odds(sample)
@@ -151,15 +146,15 @@ class _Loss:
         if not class_weights:
             network.head.output.bias.data = odds.log()  # or the first steps would go on learning the prior
 
-    def __call__(self, logits: Tensor, examples: Sequence[Labelled]) -> Tensor:
+    def __call__(self, logits: Tensor, examples: Sequence[Case]) -> Tensor:
         return binary_cross_entropy_with_logits(
             logits + self.shift, self._labels(examples), pos_weight=self.weight
         )
 
-    def _labels(self, examples: Sequence[Labelled]) -> Tensor:
+    def _labels(self, examples: Sequence[Case]) -> Tensor:
         return torch.tensor([example.labels for example in examples], dtype=torch.float32, device=self.device)
 
-    def _odds(self, examples: Sequence[Labelled]) -> Tensor:
+    def _odds(self, examples: Sequence[Case]) -> Tensor:
         positives = self._labels(examples).sum(0)
         return (positives + 1) / (len(examples) - positives + 1)
 

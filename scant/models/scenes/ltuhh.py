@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from scant.document import Range
 from scant.models.base import Example
-from scant.models.decoding import Floats
+from scant.models.decoding import Doubles
 from scant.models.features.characters import ChainFile, Linker
 from scant.models.features.gaps import Gaps, tally
-from scant.models.features.resources import ENGLISH, spacy_pipeline
+from scant.models.features.resources import ENGLISH, require_bert, spacy_pipeline
 from scant.models.scenes.base import Scored
-from scant.models.scenes.neural import EXTRA, Item, Labelled, NeuralModel, NeuralSettings, flowed
-from scant.package import require
+from scant.models.scenes.neural import Case, Item, NeuralModel, NeuralSettings, flowed
+from scant.models.settings import require_at_least
 from scant.schema import SDS
 from scant.validation.options import require_choice
 
@@ -64,9 +64,9 @@ class LtuhhSettings(NeuralSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_choice("language", self.language, PIPELINES)
-        self.require_at_least(1, "side_tokens", "check_every", "patience", "type_stride")
-        self.require_at_least(0, "head_learning_rate", "type_learning_rate", "type_head_learning_rate")
-        self.require_at_least(0, "trials", "type_examples")
+        require_at_least(1, self, "side_tokens", "check_every", "patience", "type_stride")
+        require_at_least(0, self, "head_learning_rate", "type_learning_rate", "type_head_learning_rate")
+        require_at_least(0, self, "trials", "type_examples")
 
     def for_network(self, name: str) -> "LtuhhSettings":
         settings = replace(self, encoder=self.encoder or ENCODERS[self.language])
@@ -99,7 +99,7 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
         super().require_resources()
         spacy_pipeline(PIPELINES[self.settings.language])
         if self.settings.trials:
-            require("optuna", "a search for learning rates", EXTRA)
+            require_bert("a search for learning rates", "optuna")
 
     def describe(self, text: str, sentences: Sequence[Range]) -> Gaps:
         pipeline = spacy_pipeline(PIPELINES[self.settings.language])
@@ -115,7 +115,7 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
         train, held_out = self._labelled(examples), self._labelled(dev)
         self.networks = {name: self._trained(name, train, held_out) for name in self.network_names}
 
-    def _labelled(self, examples: Sequence[Example[Gaps]]) -> list[Labelled]:
+    def _labelled(self, examples: Sequence[Example[Gaps]]) -> list[Case]:
         labelled = []
         for example in examples:
             opens = self.targets(example.labels).tolist()
@@ -123,7 +123,7 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
             chosen = set(example.chosen)
             labelled += [
                 # The label before the gap is another sentence's, which may belong to another fold.
-                Labelled(self._item(example.features, gap), [opens[gap], outside[gap - 1], outside[gap]])
+                Case(self._item(example.features, gap), [opens[gap], outside[gap - 1], outside[gap]])
                 for gap in example.chosen
                 if gap - 1 in chosen
             ]
@@ -135,12 +135,10 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
         counts = [*characters, *gaps.counts(before), *gaps.counts(after)]
         return Item(before=gaps.text(before), after=gaps.text(after), counts=counts)
 
-    def _trained(self, name: str, train: list[Labelled], dev: list[Labelled]) -> "Network":
+    def _trained(self, name: str, train: list[Case], dev: list[Case]) -> "Network":
         from scant.models.scenes.finetuning import Regime, fine_tune, search_rates
 
-        train, dev = (
-            [Labelled(item, labels[OUTPUTS[name]]) for item, labels in part] for part in (train, dev)
-        )
+        train, dev = ([Case(item, labels[OUTPUTS[name]]) for item, labels in part] for part in (train, dev))
         settings = self.settings.for_network(name)
         regime = Regime(settings.head_learning_rate, True, settings.check_every, settings.patience)
         if settings.trials:
@@ -175,7 +173,7 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
         self.networks = {name: Network.load(folder / name, self.settings) for name in self.network_names}
 
 
-def _scenic(gaps: NDArray[np.intp], outside: Floats, size: int) -> Floats:
+def _scenic(gaps: NDArray[np.intp], outside: Doubles, size: int) -> Doubles:
     """Each sentence is judged twice: from the gap after it, and from the gap before it."""
     sentences = np.arange(size)
     return 1 - (np.interp(sentences, gaps - 1, outside[:, 0]) + np.interp(sentences, gaps, outside[:, 1])) / 2

@@ -1,21 +1,17 @@
 """A Hugging Face encoder with a small head, on a GPU where there is one."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-import transformers
-from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
-from transformers import AutoModel, AutoTokenizer
 
-from scant.errors import ScantError
-from scant.models.decoding import Floats
-from scant.models.device import DEVICE
+from scant.models.decoding import Doubles
+from scant.models.descent import DEVICE
+from scant.models.encoders import load_encoder, quietly
 from scant.models.scenes.neural import Item, NeuralSettings
 
 HEAD_FILE = "head.safetensors"
@@ -67,7 +63,7 @@ class Network(nn.Module):
         return network.finished()
 
     def save(self, folder: Path) -> None:
-        with _quietly():
+        with quietly():
             self.encoder.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
         save_file(self.head.state_dict(), folder / HEAD_FILE)
@@ -133,37 +129,5 @@ class Network(nn.Module):
                 logits[numbers] = self(tokens, [items[number] for number in numbers])
         return logits
 
-    def probabilities(self, items: Sequence[Item]) -> Floats:
+    def probabilities(self, items: Sequence[Item]) -> Doubles:
         return np.asarray(self.logits(items).sigmoid().cpu(), dtype=np.float64)
-
-
-def load_encoder(source: str) -> tuple[Any, Any]:
-    try:
-        with _quietly():
-            encoder = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)
-            tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-    except (OSError, ValueError, SafetensorError) as error:
-        cause = str(error).partition("\n")[0]
-        raise ScantError(
-            f"cannot load the encoder {source} ({cause}); give a name on the Hugging Face hub, or a folder"
-        ) from None
-    if encoder.config.is_encoder_decoder or tokenizer.cls_token is None:
-        raise ScantError(f"{source} is not an encoder with a [CLS] token; choose one like BERT or RoBERTa")
-    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one
-        raise ScantError(f"{source} has no tokenizer; save it in the same folder as the encoder")
-    return tokenizer, encoder
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """transformers draws bars, and lists the pre-training heads that we leave behind on purpose."""
-    logging: Any = transformers.logging
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from scant.errors import UsageError
 from scant.models.base import Example, Features
+from scant.models.features.resources import require_bert
 from scant.models.scenes.base import SceneModel, SceneSettings
-from scant.package import require
+from scant.models.settings import require_at_least
 from scant.validation.options import require_choice
-
-EXTRA = "'scant[bert]'"
 
 
 @dataclass(frozen=True)
@@ -39,16 +37,11 @@ class NeuralSettings(SceneSettings):
         super().__post_init__()
         require_choice("optimizer", self.optimizer, ("adamw", "sgd"))
         require_choice("precision", self.precision, ("float32", "bfloat16"))
-        self.require_at_least(8, "max_length")
-        self.require_at_least(1, "epochs", "batch_size")
-        self.require_at_least(
-            0, "learning_rate", "negatives", "max_examples", "tuned_layers", "dev_sentences"
+        require_at_least(8, self, "max_length")
+        require_at_least(1, self, "epochs", "batch_size")
+        require_at_least(
+            0, self, "learning_rate", "negatives", "max_examples", "tuned_layers", "dev_sentences"
         )
-
-    def require_at_least(self, least: int, *names: str) -> None:
-        for name in names:
-            if not getattr(self, name) >= least:
-                raise UsageError(f"{name} must be {least} or more, not {getattr(self, name)}")
 
 
 Settings = TypeVar("Settings", bound=NeuralSettings)
@@ -64,7 +57,9 @@ class Item(NamedTuple):
     """Numbers that join the encoder's output."""
 
 
-class Labelled(NamedTuple):
+class Case(NamedTuple):
+    """An input with the answers to learn."""
+
     item: Item
     labels: Sequence[bool]
     """One for each output. The first is the rare one that `negatives` goes by."""
@@ -72,13 +67,12 @@ class Labelled(NamedTuple):
 
 class NeuralModel(SceneModel[Settings, Features]):
     def require_resources(self) -> None:
-        for module in "torch", "transformers":
-            require(module, self.name, EXTRA)
+        require_bert(self.name)
 
     def fit(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]] = ()) -> None:
-        super().fit(examples, self.dev_subset(dev))
+        super().fit(examples, self._dev_subset(dev))
 
-    def dev_subset(self, dev: Sequence[Example[Features]]) -> list[Example[Features]]:
+    def _dev_subset(self, dev: Sequence[Example[Features]]) -> list[Example[Features]]:
         drawn, sentences = [], 0
         for example in random.Random(self.seed).sample(dev, len(dev)):
             if 0 < self.settings.dev_sentences <= sentences:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scant.document import Range
-from scant.models.decoding import Floats
+from scant.models.decoding import Doubles
 from scant.models.pieces import Integers, Tokens
 from scant.models.scenes.base import Scored
 from scant.text.chapters import Contents, split_chapters
@@ -80,7 +80,7 @@ class Prose(NamedTuple):
         kept, kinds = np.array(numbers, np.int64), np.array(gaps, np.int64)
         return cls(sentences, kept, kinds, _spoken(text, prose), Tokens.of(text, prose), contents)
 
-    def scored(self, scores: Floats, scenic: Floats) -> Scored:
+    def scored(self, scores: Doubles, scenic: Doubles) -> Scored:
         """Spread the prose's scores over all sentences. A score of 1 is kept for what the layout settles."""
         spread, is_prose = np.zeros((2, len(self.sentences))), np.zeros(len(self.sentences), np.bool_)
         spread[:, self.numbers], is_prose[self.numbers] = (np.minimum(scores, _SUREST), scenic), True

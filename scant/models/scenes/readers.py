@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from scant.models.encoders import widest_window
 from scant.models.scenes.prose import Gap
 from scant.models.scenes.stream import CUE, CUES, GAP, OUTPUTS, PIECE
 
@@ -38,7 +39,7 @@ class Encoder(nn.Module):
         self.pretrained = pretrained
         self.size: int = pretrained.config.hidden_size
         self.marks = Marks(pretrained.get_input_embeddings().embedding_dim)
-        self.window = min(_WINDOW, pretrained.config.max_position_embeddings - 2)
+        self.window = min(_WINDOW, widest_window(pretrained))
 
     def forward(self, stream: Tensor) -> Any:
         # The stream wraps round, so that the last window is full of text too.

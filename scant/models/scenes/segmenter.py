@@ -14,9 +14,10 @@ from scant.errors import ScantError, UsageError
 from scant.labels.sentences import project
 from scant.metrics.averages import mean
 from scant.metrics.segmentation import segmentation_scores
-from scant.models import pieces
 from scant.models.base import Example
-from scant.models.decoding import Floats
+from scant.models.decoding import Doubles
+from scant.models.features.resources import require_bert
+from scant.models.pieces import Floats, Graph, Integers, read_graph
 from scant.models.scenes.base import SceneModel, SceneSettings, Scored
 from scant.models.scenes.prose import Gap, Prose
 from scant.models.scenes.stream import (
@@ -29,15 +30,14 @@ from scant.models.scenes.stream import (
     sentence_edges,
     stream_of,
 )
+from scant.models.settings import require_positive
 from scant.models.unlabelled import fingerprints, read_unlabelled
 from scant.output import write_new
-from scant.package import require
 
 _DETAILS = "segmenter.json"
 _STRIDE, _MARGIN = 224, 16  # sentences that one run of the network decides, and those it sees on each side
 _ENTITIES = {CHARACTER: schema.CHARACTER, TIME: schema.TIME, LOCATION: schema.LOCATION}
 _THRESHOLDS = [percent / 100 for percent in range(10, 91, 2)]
-_POSITIVE = "teachers teacher_epochs teacher_rate size layers hidden epochs rate".split()
 _RIVALS = 2  # sentences on each side
 
 
@@ -61,9 +61,8 @@ class SegmenterSettings(SceneSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in _POSITIVE:
-            if not getattr(self, name) > 0:
-                raise UsageError(f"{name} must be above 0, not {getattr(self, name)}")
+        require_positive(self, "teachers", "teacher_epochs", "teacher_rate")
+        require_positive(self, "size", "layers", "hidden", "epochs", "rate")
         if not (0 <= self.masked < 1 and self.layers <= 8):
             raise UsageError("masked must be from 0 to under 1, and layers at most 8")
 
@@ -71,23 +70,21 @@ class SegmenterSettings(SceneSettings):
 class Segmenter(SceneModel[SegmenterSettings, Prose]):
     settings_type = SegmenterSettings
 
-    network: pieces.Graph
+    network: Graph
 
     def describe(self, text: str, sentences: Sequence[Range]) -> Prose:
         return Prose.of(text, sentences)
 
     def learn(self, examples: Sequence[Example[Prose]], dev: Sequence[Example[Prose]]) -> None:
-        for module in ("torch", "transformers", "onnx"):
-            require(module, f"training {self.name}", "'scant[bert]'")
-        from scant.models.scenes.network import load_encoder
+        require_bert(f"training {self.name}", "onnx")
+        from scant.models.encoders import load_encoder, vocabulary_of
         from scant.models.scenes.teaching import distil
 
         examples = [example for example in examples if len(example.features.numbers)]
         if not examples:
             raise ScantError("the training texts hold only headings and front matter; give texts with prose")
         tokenizer, encoder = load_encoder(self.settings.encoder)
-        tokenizer.backend_tokenizer.no_padding()
-        vocabulary = pieces.Vocabulary(tokenizer.backend_tokenizer, tokenizer.sep_token_id)
+        vocabulary = vocabulary_of(tokenizer)
         books, self.also_read = [], []
         for text in read_unlabelled(self.settings.unlabelled, (example.document for example in dev)):
             prose = Prose.of(text)
@@ -96,7 +93,7 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
         streams = [stream_of(example.features, vocabulary) for example in examples]
         targets = list(map(_targets, examples))
         graph = distil(streams, targets, books, encoder, tokenizer.mask_token_id, self.settings, self.seed)
-        self.network = pieces.Graph(graph, vocabulary)
+        self.network = Graph(graph, vocabulary)
 
     def choose_threshold(self, examples: Sequence[Example[Prose]]) -> None:
         """Take the one whose segments are best, by mean F1 on openings: exact, and within three sentences."""
@@ -120,7 +117,7 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
         chances = self._chances(features).astype(np.float64)
         return features.scored(_peaks(chances[:, OPENS], features.gaps), chances[:, SCENIC])
 
-    def _chances(self, prose: Prose) -> pieces.Floats:
+    def _chances(self, prose: Prose) -> Floats:
         chances = np.empty((len(prose.numbers), len(OUTPUTS)), np.float32)
         if len(chances):
             stream = stream_of(prose, self.network.vocabulary)
@@ -136,19 +133,18 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
         write_new(folder, _DETAILS, json.dumps({"separator": self.network.vocabulary.separator}).encode())
 
     def load_scorer(self, folder: Path) -> None:
-        self.network = pieces.Graph(
-            *pieces.read_graph(folder, json.loads((folder / _DETAILS).read_bytes())["separator"])
-        )
+        details = json.loads((folder / _DETAILS).read_bytes())
+        self.network = Graph(*read_graph(folder, details["separator"]))
 
 
-def _peaks(chances: Floats, gaps: pieces.Integers) -> Floats:
+def _peaks(chances: Doubles, gaps: Integers) -> Doubles:
     """Neighbours are often rival places for one cut, so a chance is halved beside a higher one."""
     rivals = np.pad(np.where(gaps < Gap.BREAK, chances, 0), _RIVALS)
     highest = np.max([rivals[shift:][: len(chances)] for shift in range(2 * _RIVALS + 1)], axis=0)
     return np.where(chances < highest, chances / 2, chances)
 
 
-def _targets(example: Example[Prose]) -> pieces.Floats:
+def _targets(example: Example[Prose]) -> Floats:
     """The `OUTPUTS` wanted for each sentence of prose. They are NaN where it may not be learnt from."""
     labels, document = example.labels, example.document
     targets = np.zeros((len(labels.sentences), len(OUTPUTS)), np.float32)

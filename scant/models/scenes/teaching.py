@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
-from scant.models.device import DEVICE
+from scant.models.descent import DEVICE, descend, rise_and_fall
 from scant.models.pieces import Floats, Integers
 from scant.models.scenes.prose import Gap
 from scant.models.scenes.readers import Convolutions, Encoder, SceneNetwork, as_onnx
@@ -114,9 +114,7 @@ def _learn(network: SceneNetwork, lesson: Lesson, course: Course, mask: int) -> 
     ]
     is_teacher = isinstance(network.reader, Encoder)
     optimizer = torch.optim.AdamW(groups, 1e-3 if is_teacher else course.rate, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (0.06 * steps + 1), 1 - step / steps)
-    )
+    schedule = rise_and_fall(optimizer, steps, warm_up=0.06)
     for _ in trange(steps, desc=course.name, disable=None):
         passages = lesson.passages(torch.randint(lesson.last_start + 1, (batch,)))
         gaps, draws = lesson.gaps[passages], torch.rand(2, batch, 1, device=DEVICE)
@@ -125,13 +123,8 @@ def _learn(network: SceneNetwork, lesson: Lesson, course: Course, mask: int) -> 
         stream = lesson.excerpt(passages, gaps)
         stream[:, PIECE].masked_fill_(torch.rand(len(stream), device=DEVICE) < course.masked, mask)
         states = network.states(stream, batch)
-        optimizer.zero_grad()
-        _loss(
-            network.head(states), guess(network.dropout(states)), lesson.targets[passages.flatten()]
-        ).backward()
-        nn.utils.clip_grad_norm_(learner.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
+        targets = lesson.targets[passages.flatten()]
+        descend(_loss(network.head(states), guess(network.dropout(states)), targets), schedule)
 
 
 def _loss(logits: Tensor, guesses: Tensor, targets: Tensor) -> Any:

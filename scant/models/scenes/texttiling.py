@@ -1,23 +1,23 @@
 """TextTiling (Hearst, 1997), over sentences: cut where the words on the two sides have least in common."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from scant.document import Range
 from scant.models.base import Example
-from scant.models.decoding import Floats, best_f1
+from scant.models.decoding import Doubles, best_f1
+from scant.models.features.reading import Reading
 from scant.models.features.resources import require_baselines
 from scant.models.scenes.base import SceneModel, SceneSettings, Scored
 
 BLOCKS = (3, 5, 10, 20)
 """The numbers of sentences on each side of a gap that training chooses from."""
 
-Depths = dict[int, Floats]
-"""Each gap's depth, by the size of the blocks."""
 
-
-class TextTiling(SceneModel[SceneSettings, Depths]):
+class TextTiling(SceneModel[SceneSettings, Reading]):
     settings_type = SceneSettings
     learnt = ("threshold", "block")
     block = 10
@@ -25,26 +25,10 @@ class TextTiling(SceneModel[SceneSettings, Depths]):
     def require_resources(self) -> None:
         require_baselines("sklearn")
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Depths:
-        if len(sentences) < 2:
-            return dict.fromkeys(BLOCKS, np.zeros(len(sentences)))
-        from scipy.sparse import eye
-        from sklearn.feature_extraction.text import HashingVectorizer
-        from sklearn.preprocessing import normalize
+    def describe(self, text: str, sentences: Sequence[Range]) -> Reading:
+        return Reading(text, sentences)
 
-        counter = HashingVectorizer(n_features=2**16, stop_words="english", alternate_sign=False, norm=None)
-        counts = counter.transform(text[start:end] for start, end in sentences)
-        size, depths = len(sentences), {}
-        for block in BLOCKS:
-            before, after = (
-                normalize(sum(eye(size, k=step, format="csr") for step in steps if abs(step) < size) @ counts)
-                for steps in (range(-block, 0), range(block))
-            )
-            cosines = np.asarray(before.multiply(after).sum(axis=1)).ravel()
-            depths[block] = np.append(0, valley_depths(cosines[1:]))
-        return depths
-
-    def learn(self, examples: Sequence[Example[Depths]], dev: Sequence[Example[Depths]]) -> None:
+    def learn(self, examples: Sequence[Example[Reading]], dev: Sequence[Example[Reading]]) -> None:
         """Nothing else is fitted, so without dev documents the training ones serve for choosing."""
 
         def f1(block: int) -> float:
@@ -55,11 +39,39 @@ class TextTiling(SceneModel[SceneSettings, Depths]):
             self.block = max(BLOCKS, key=f1)
             self.choose_threshold(dev or examples)
 
-    def score(self, features: Depths) -> Scored:
-        return Scored(features[self.block])
+    def score(self, features: Reading) -> Scored:
+        return Scored(features.once(_gap_depths, self.block))
+
+    def load_scorer(self, folder: Path) -> None:
+        if type(self.block) is not int or self.block not in BLOCKS:
+            raise ValueError(f"its block is {self.block!r}")
 
 
-def valley_depths(cosines: Floats) -> Floats:
+def _word_counts(reading: Reading) -> Any:
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    counter = HashingVectorizer(n_features=2**16, stop_words="english", alternate_sign=False, norm=None)
+    return counter.transform(reading.text[start:end] for start, end in reading.sentences)
+
+
+def _gap_depths(reading: Reading, block: int) -> Doubles:
+    """The depth of the gap before each sentence, between blocks of this many sentences."""
+    from scipy.sparse import diags
+    from sklearn.preprocessing import normalize
+
+    if (size := len(reading.sentences)) < 2:
+        return np.zeros(size)
+
+    def sums(steps: range) -> Any:
+        offsets = [step for step in steps if abs(step) < size]
+        band = diags(np.ones(len(offsets)), offsets, (size, size), format="csr")
+        return normalize(band @ reading.once(_word_counts), copy=False)
+
+    cosines = np.asarray(sums(range(-block, 0)).multiply(sums(range(block))).sum(axis=1)).ravel()
+    return np.append(0, valley_depths(cosines[1:]))
+
+
+def valley_depths(cosines: Doubles) -> Doubles:
     """After smoothing, how far each valley lies below the mean of the peaks beside it. Elsewhere 0."""
     from scipy.signal import find_peaks
 
@@ -70,7 +82,7 @@ def valley_depths(cosines: Floats) -> Floats:
     return depths
 
 
-def _rise(values: Floats) -> Floats:
+def _rise(values: Doubles) -> Doubles:
     """How much one climbs from each value, going left until the values fall."""
     tops = np.where(np.diff(values, prepend=-np.inf) > 0, np.arange(len(values)), 0)
     return values[np.maximum.accumulate(tops)] - values

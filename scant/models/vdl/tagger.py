@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from scant.document import Annotation, Range
-from scant.errors import UsageError
 from scant.models.applying import body_sentences
 from scant.models.base import Example, Model
+from scant.models.features.resources import require_bert
 from scant.models.pieces import Floats, Tokens, read_graph
+from scant.models.settings import require_positive
 from scant.models.unlabelled import fingerprints, read_unlabelled
 from scant.models.vdl.deciding import Opinion, Thresholds, choose_thresholds
 from scant.models.vdl.network import OUTPUTS, Network
 from scant.models.vdl.spans import INSIDE, annotation_of, sentence_classes, token_tags
 from scant.output import write_new
-from scant.package import require
 from scant.text.tokens import TOKENIZERS
 
 _DETAILS = "tagger.json"
@@ -38,9 +38,7 @@ class TaggerSettings:
     rate: float = 2e-3
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if not isinstance(value, str) and not value > 0:
-                raise UsageError(f"{name} must be above 0, not {value}")
+        require_positive(self, "teachers", "teacher_epochs", "teacher_rate", "hidden", "epochs", "rate")
 
 
 class Tagged(NamedTuple):
@@ -62,8 +60,7 @@ class Tagger(Model[TaggerSettings, Tokens]):
         return Tokens.of(text, sentences)
 
     def fit(self, examples: Sequence[Example[Tokens]], dev: Sequence[Example[Tokens]] = ()) -> None:
-        for module in ("torch", "transformers", "onnx"):
-            require(module, f"training {self.name}", "'scant[bert]'")
+        require_bert(f"training {self.name}", "onnx")
         from scant.models.vdl.teaching import distil
 
         unlabelled, self.also_read = self._read_unlabelled(dev)

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
-from scant.models.device import DEVICE
+from scant.models.descent import DEVICE, descend, rise_and_fall
+from scant.models.encoders import load_encoder, vocabulary_of, widest_window
 from scant.models.pieces import Floats, Integers, Tokens, Vocabulary
-from scant.models.scenes.network import load_encoder
 from scant.models.vdl.network import OUTPUTS, Network, read_in_windows
 from scant.models.vdl.student import Student
 
@@ -66,41 +66,36 @@ def distil(
     """The student learns the labels where there are any, and the teachers' mean opinion elsewhere."""
     torch.manual_seed(seed)
     tokenizer, encoder = load_encoder(settings.encoder)
-    tokenizer.backend_tokenizer.no_padding()
-    vocabulary = Vocabulary(tokenizer.backend_tokenizer, tokenizer.sep_token_id)
+    vocabulary = vocabulary_of(tokenizer)
     lesson = Lesson.joined([Lesson.of(vocabulary, *pair) for pair in labelled])
     if unlabelled:
         pieces = np.concatenate([vocabulary.stream(tokens).pieces for tokens in unlabelled])
         opinion = np.zeros((len(pieces), OUTPUTS), np.float32)
+        width = min(_WIDTH, widest_window(encoder) - 1)  # the opening piece takes a place
         for number in range(1, settings.teachers + 1):
             teacher = Teacher(encoder, tokenizer.cls_token_id)
-            learn(teacher, lesson, settings.teacher_epochs, settings.teacher_rate, f"teacher {number}")
-            opinion += read_in_windows(teacher.chances, pieces, _WIDTH, margin=24, batch=256)
+            _learn(
+                teacher, lesson, width, settings.teacher_epochs, settings.teacher_rate, f"teacher {number}"
+            )
+            opinion += read_in_windows(teacher.chances, pieces, width, margin=min(24, width // 4), batch=256)
         opinion /= settings.teachers
         lesson = Lesson.joined([lesson, Lesson(pieces, opinion)])
     student = Student(encoder.get_input_embeddings().weight.detach(), settings.hidden)
-    learn(student, lesson, settings.epochs, settings.rate, "student")
+    _learn(student, lesson, _WIDTH, settings.epochs, settings.rate, "student")
     return Network(student.as_onnx(), vocabulary)
 
 
-def learn(network: nn.Module, lesson: Lesson, epochs: int, rate: float, name: str) -> None:
+def _learn(network: nn.Module, lesson: Lesson, width: int, epochs: int, rate: float, name: str) -> None:
     """Train on windows cut at random places, so that no two epochs see a sentence in the same setting."""
     pieces, targets = (torch.from_numpy(array).to(DEVICE) for array in lesson)
-    window = torch.arange(min(_WIDTH, len(pieces)), device=DEVICE)
+    window = torch.arange(min(width, len(pieces)), device=DEVICE)
     batch = min(max(len(pieces) // len(window) // 120, 2), 128)
     steps = epochs * math.ceil(len(pieces) / len(window) / batch)
     network.to(DEVICE).train()
-    optimizer = torch.optim.AdamW(network.parameters(), rate, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (0.1 * steps + 1), 1 - step / steps)
-    )
+    schedule = rise_and_fall(torch.optim.AdamW(network.parameters(), rate, fused=True), steps, warm_up=0.1)
     for _ in trange(steps, desc=name, disable=None):
         places = torch.randint(len(pieces) - len(window) + 1, (batch, 1), device=DEVICE) + window
-        optimizer.zero_grad()
-        _loss(network(pieces[places]), targets[places]).backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
+        descend(_loss(network(pieces[places]), targets[places]), schedule)
 
 
 def _loss(logits: Tensor, targets: Tensor) -> Any:

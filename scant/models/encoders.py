@@ -1,0 +1,55 @@
+"""Pretrained encoders, from the Hugging Face hub or from a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+from transformers import AutoModel, AutoTokenizer
+
+from scant.errors import ScantError
+from scant.models.pieces import Vocabulary
+
+
+def load_encoder(source: str) -> tuple[Any, Any]:
+    try:
+        with quietly():
+            encoder = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).partition("\n")[0]
+        raise ScantError(
+            f"cannot load the encoder {source} ({cause}); give a name on the Hugging Face hub, or a folder"
+        ) from None
+    if encoder.config.is_encoder_decoder or tokenizer.cls_token is None:
+        raise ScantError(f"{source} is not an encoder with a [CLS] token; choose one like BERT or RoBERTa")
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one
+        raise ScantError(f"{source} has no tokenizer; save it in the same folder as the encoder")
+    return tokenizer, encoder
+
+
+def vocabulary_of(tokenizer: Any) -> Vocabulary:
+    tokenizer.backend_tokenizer.no_padding()
+    return Vocabulary(tokenizer.backend_tokenizer, tokenizer.sep_token_id)
+
+
+def widest_window(encoder: Any) -> int:
+    """The most pieces that it reads at once. RoBERTa keeps two of its positions for itself."""
+    return int(encoder.config.max_position_embeddings) - 2
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """transformers draws bars, and lists the pre-training heads that we leave behind on purpose."""
+    logging: Any = transformers.logging
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
