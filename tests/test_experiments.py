@@ -116,6 +116,25 @@ def test_changed_labels_or_seed_are_not_served_from_a_checkpoint(fits, tmp_path)
     assert (len(fits), len(digests)) == (6, 2)
 
 
+def test_renamed_files_are_not_served_from_a_checkpoint(tmp_path):
+    scant.export("sample:dev", tmp_path, format="brat")
+    before = scant.experiment("scenes", tmp_path, models=[])
+    for path in list(tmp_path.rglob("*.*")):
+        if path.suffix in (".txt", ".ann"):
+            path.rename(path.with_name(f"new-{path.name}"))
+    after = scant.experiment("scenes", tmp_path, models=[])
+    assert [one["id"] for one in after.rows[0].documents] == scant.read(tmp_path).ids
+    assert after.rows[0].mean == before.rows[0].mean
+
+
+def test_a_label_takes_settings_and_one_name_stands_for_a_list(tmp_path):
+    scant.train("vdl-majority", "sample", tmp_path)
+    run = scant.experiment(
+        "vdl-token", "sample", models="majority:unit=sentence", saved=tmp_path, protocol="dev"
+    )
+    assert [row.settings["unit"] for row in run.rows] == ["token", "sentence", "token"]
+
+
 def test_all_of_table_4_2_comes_from_one_parse_of_each_text(cli, tmp_path, monkeypatch):
     need("vdl-sentence", representation="wordnet")
     need("vdl-sentence", representation="verbnet")

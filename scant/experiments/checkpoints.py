@@ -7,16 +7,22 @@ from typing import Any
 
 from scant.corpus.manifest import sha256
 from scant.corpus.releases import cache_folder
+from scant.document import checksum
+from scant.experiments.folds import book_of
+from scant.models.examples import Labelled, digest_of
 from scant.output import replacing
 
 
 class Checkpoints:
     """An outcome is found again only for the same data, settings and code."""
 
-    def __init__(self, *shared: object) -> None:
+    def __init__(self, examples: Sequence[Labelled], *settings: object) -> None:
         self.folder = cache_folder() / ".experiments"
         package = Path(__file__).parent.parent
-        self._shared = [sha256(b"".join(map(Path.read_bytes, sorted(package.rglob("*.py"))))), *shared]
+        code = sha256(b"".join(map(Path.read_bytes, sorted(package.rglob("*.py")))))
+        # An outcome also names documents and books, and is scored on the shared task's own segments.
+        rest = [(one.document.id, book_of(one), one.document.annotation.stated) for one in examples]
+        self._shared = [code, digest_of(examples), checksum(ascii(rest)), *settings]
 
     def read(self, key: Sequence[object]) -> dict[str, Any] | None:
         try:

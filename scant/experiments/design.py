@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar
 
-from scant.metrics.averages import means
+from scant.metrics.averages import Scores, means
 from scant.models.base import Example, Task
 from scant.models.examples import Labelled
 from scant.models.registry import AnyModel
@@ -13,7 +13,6 @@ from scant.tables import Table
 
 Observation = dict[str, Any]
 """JSON values: whatever a design keeps of one model's predictions on one held-out part."""
-Scores = Mapping[str, float | None]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,13 @@
 """Train and score several models on the same folds."""
 
+import os
 import re
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, cast
 
 from scant.corpus.checking import read
 from scant.corpus.manifest import sha256
@@ -20,7 +21,7 @@ from scant.experiments.leaks import refuse_seen_texts, refuse_shared_texts
 from scant.experiments.merging import merged, read_results
 from scant.experiments.outside import with_outside
 from scant.labels.sentences import splitter_of
-from scant.models.base import Example
+from scant.models.base import Example, Item
 from scant.models.catalogue import MODELS
 from scant.models.examples import Labelled, Selection, corpus_digest, digest_of
 from scant.models.registry import AnyModel, create, load_model
@@ -63,8 +64,8 @@ def experiment(
     if (dev is not None or tests) and protocol != "split":
         raise UsageError("--dev and --test go with --protocol split")
     selection = Selection(design.task, agreed, captions, captions_replace)
-    earlier = read_results(results, name, design)
-    entrants = _entrants(design, () if earlier and models is None else models, list(saved), seed)
+    earlier = read_results(_several(results), name, design)
+    entrants = _entrants(design, () if earlier and models is None else models, _several(saved), seed)
     corpus = read(source, **options)
     examples, extra = selection.required(corpus), selection.extra()
     digest = corpus_digest(corpus, examples)
@@ -72,14 +73,14 @@ def experiment(
     if dev is not None or tests:
         options.pop("annotator", None)  # it names one of the training source's
         held_out = None if dev is None else read(dev, **options)
-        others = [read(test, **options) for test in tests]
+        others = [read(test, **options) for test in _several(tests)]
         examples, outside = with_outside(examples, held_out, others, selection.required)
     plan = _folds(design, examples, protocol, folds, outside)
     refuse_shared_texts(examples, plan)
     for label, model in entrants.items():
         refuse_seen_texts(label, model, examples, plan)
         model.require_resources()
-    checkpoints = Checkpoints(name, digest_of([*examples, *extra]), captions_replace, seed)
+    checkpoints = Checkpoints([*examples, *extra], name, captions_replace, seed)
     run = _Run(design, selection, examples, extra, plan, checkpoints, fresh, progress)
     stamp = signature(
         corpus=digest[:12],
@@ -104,8 +105,7 @@ def experiment(
 
 def _design(name: str) -> Design:
     require_choice("experiment", name, EXPERIMENTS)
-    module, _, class_name = EXPERIMENTS[name].partition(":")
-    design: Design = getattr(import_module(f"scant.experiments.{module}"), class_name)()
+    design: Design = resolve_name(f"scant.experiments.{EXPERIMENTS[name]}")()
     return design
 
 
@@ -115,15 +115,27 @@ def _entrants(
     if labels is None:
         labels = () if saved else design.models
     entrants = {}
-    for label in (*design.baselines, *([labels] if isinstance(labels, str) else labels)):
-        name, *pairs = re.split(r":(?=[\w-]+=)", design.models.get(label, label))
-        require_choice("model", name, [*design.models, *MODELS])
-        entrants[label] = create(name, dict(pair.split("=", 1) for pair in pairs), seed)
+    for label in (*design.baselines, *_several(labels)):
+        name, settings = _parsed(label)
+        require_choice("model", name, {**design.models, **MODELS})
+        name, preset = _parsed(design.models.get(name, name))
+        entrants[label] = create(name, preset | settings, seed)
     entrants |= {f"{place} (saved)": load_model(place) for place in saved}
     for label, model in entrants.items():
         if model.task != design.task:
             raise UsageError(f"{label} is a model of {model.task}, and this experiment is on {design.task}")
     return entrants
+
+
+def _parsed(label: str) -> tuple[str, dict[str, str]]:
+    """`NAME[:KEY=VALUE]...`, where a value may hold a colon."""
+    name, *pairs = re.split(r":(?=[\w-]+=)", label)
+    return name, dict(pair.split("=", 1) for pair in pairs)
+
+
+def _several(given: Iterable[Item]) -> list[Item]:
+    """One name or path may stand for a list of one."""
+    return [cast(Item, given)] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def _folds(

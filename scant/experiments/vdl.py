@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any, ClassVar
 
-from scant.experiments.design import Design, Observation, Row, Scores
+from scant.experiments.design import Design, Observation, Row
 from scant.labels.tokens import OUTSIDE
+from scant.metrics.averages import Scores
 from scant.metrics.classification import confusion_scores
 from scant.models.base import Example
 from scant.models.examples import Labelled
@@ -95,8 +96,9 @@ class Tokens(_Visual):
             "sentence BA": "sentence_balanced_accuracy",
         }
         notes = ["Precision, recall and F1 are weighted over I and O. BA is balanced accuracy."]
-        if with_spans := [row for row in rows if row.mean["token_accuracy"] is not None]:
-            notes += ["A model of whole sentences has no token scores."] * (len(with_spans) < len(rows))
+        with_spans = [row for row in rows if row.mean["token_accuracy"] is not None]
+        if len(with_spans) < len(rows):
+            notes.append("A model of whole sentences has no token scores.")
         return [
             _scores(f"VDL tokens, as in Table 4.4: {scope}", columns, rows, notes),
             _confusions("token", "I is inside a VDL span, and O outside.", with_spans, scope),
