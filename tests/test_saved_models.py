@@ -1,0 +1,32 @@
+"""Format 1 stays readable. scant 0.1.0 trained the models in data/models on `sample`: never make them anew.
+
+Beside each is what that version predicted for the start of the first test story.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+from installed import need
+
+import scant
+from scant.labels.sentences import sentences_of
+
+FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("data/models/*/expected.json"))
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_an_old_model_predicts_what_it_did(folder):
+    description = json.loads((folder / "model" / "model.json").read_bytes())
+    expected = json.loads((folder / "expected.json").read_bytes())
+    need(description["model"], **description["settings"])
+    story = next(iter(scant.read("sample@1.0.0:test")))
+    sentences = sentences_of(story)[:40]
+    text = story.text[: sentences[-1][1]]
+
+    model = scant.load_model(folder / "model")
+    features = model.describe(text, sentences)
+    spans = model.annotate(text, sentences, features).spans
+    assert [[span.start, span.end] for span in spans] == expected["spans"]
+    if model.task == "scenes":
+        assert model.score(features).scores.tolist() == pytest.approx(expected["scores"], abs=1e-5)
