@@ -182,15 +182,15 @@ def write(answers: dict[str, Answers], folder: Path) -> None:
 
 
 def main(command: str = "", *arguments: str) -> None:
-    paths = [Path(argument) for argument in arguments]
-    if command == "sheet":
-        print("\n".join(map(sheet, paths)))
-    elif command == "check":
-        print("ok:", *read_answers(paths[0], paths[1:]))
-    elif command == "write":
-        write(read_answers(paths[0], paths[2:]), paths[1])
-    else:
-        sys.exit(__doc__)
+    match command, *map(Path, arguments):
+        case "sheet", *texts if texts:
+            print("\n".join(map(sheet, texts)))
+        case "check", texts, *answers if answers:
+            print("ok:", *read_answers(texts, answers))
+        case "write", texts, out, *answers if answers:
+            write(read_answers(texts, answers), out)
+        case _:
+            sys.exit(__doc__)
 
 
 if __name__ == "__main__":
