@@ -1,4 +1,5 @@
 PYTHON ?= python3
+VENV ?= .venv
 
 .PHONY: demo test extras lint bench
 
@@ -12,34 +13,34 @@ demo: .venv-demo/installed
 	.venv-demo/bin/scant segment corpora/sample/1.0.0/annotations/first/side-b.txt
 	@echo "The results are in demo/. To go on: source .venv-demo/bin/activate"
 
-test: .venv/installed
-	.venv/bin/pytest -q -n auto
+test: $(VENV)/installed
+	$(VENV)/bin/pytest -q -n auto
 
 # Without these large libraries, the tests of neural models and of gamma are skipped.
-extras: .venv/extras
+extras: $(VENV)/extras
 
-lint: .venv/extras
-	.venv/bin/ruff check .
-	.venv/bin/ruff format --check .
-	.venv/bin/mypy --strict scant
-	.venv/bin/lint-imports
+lint: $(VENV)/extras
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy --strict scant
+	$(VENV)/bin/lint-imports
 
 # NOVELS is a folder of plain-text novels.
-bench: .venv/installed
-	.venv/bin/pip install -q -e '.[bench]'
-	.venv/bin/python benchmarks/annotations.py $(NOVELS)
-	.venv/bin/python benchmarks/agreement.py $(NOVELS)
+bench: $(VENV)/installed
+	$(VENV)/bin/pip install -q -e '.[bench]'
+	$(VENV)/bin/python -m compileall -q scant
+	for name in annotations agreement commands library; do $(VENV)/bin/python benchmarks/$$name.py $(NOVELS) || exit; done
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo
 	.venv-demo/bin/pip install -q -e .
 	touch $@
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	.venv/bin/pip install -q -e '.[dev]'
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install -q -e '.[dev]'
 	touch $@
 
-.venv/extras: .venv/installed
-	.venv/bin/pip install -q torch==2.13.0 -e '.[bert,gamma]'
+$(VENV)/extras: $(VENV)/installed
+	$(VENV)/bin/pip install -q torch==2.13.0 -e '.[bert,gamma]'
 	touch $@

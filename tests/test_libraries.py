@@ -36,10 +36,11 @@ JOBS = [
 ]
 # Everything counts as large, and the fifth document never ends.
 STALLING = """
-import time, scant.parallel, scant.batches.batch as batch
+import multiprocessing, time, scant.parallel, scant.batches.batch as batch
 from scant.corpus.entries import BratEntry
 from scant.corpus.texts import PlainText
 scant.parallel.LARGE_INPUT, scant.parallel._SIZE_OF_A_TASK, batch.SECONDS_WORTH_KEEPING = 0, 1, {worth}
+multiprocessing.set_start_method("fork")
 for kind in BratEntry, PlainText:
     def document(self, *options, read=kind.document):
         time.sleep({seconds} * (self.id == "4"))
