@@ -14,7 +14,6 @@ from stories import GULL, KETTLE, KITCHEN, PIER, TEXT, WALK, link, span, write_p
 
 import scant
 from scant import ScantError, brat
-from scant.exports.exporting import WRITERS
 from scant.models.crf import Crf
 
 RECORDS = [
@@ -47,7 +46,7 @@ def use(source, folder, **options):
     outs = (folder / f"out{number}" for number in count())
     with suppress(ScantError):
         json.dumps(scant.stats(source, **options).as_json(), allow_nan=False, ensure_ascii=False).encode()
-    for name in WRITERS.keys() - {"spacy"}:
+    for name in "iob", "sentences", "jsonl", "brat", "stss", "sceneml":
         with suppress(ScantError):
             scant.export(source, next(outs), format=name, **options)
     other = write_pair(folder / "other", KITCHEN, PIER)

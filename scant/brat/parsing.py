@@ -44,6 +44,9 @@ class _Kind(NamedTuple):
 
 def _text_bound(found: re.Match[str]) -> TextBound:
     name, kind, offsets, quote = found.groups("")
+    if ";" not in offsets:  # as in most lines
+        start, end = offsets.split()
+        return TextBound(name, kind, ((int(start), int(end)),), quote)
     numbers = map(int, offsets.replace(";", " ").split())
     return TextBound(name, kind, tuple(zip(numbers, numbers)), quote)  # noqa: B905 - the pattern pairs them
 

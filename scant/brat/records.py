@@ -21,6 +21,8 @@ class TextBound(NamedTuple):
 
     def covered(self, text: str) -> str:
         """The quote that brat expects for these offsets."""
+        if len(self.fragments) == 1:
+            return text[self.fragments[0][0] : self.fragments[0][1]]
         return " ".join([text[start:end] for start, end in self.fragments])
 
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 
 from scant.document import Annotation, Range, Relation, holders, overlaps
@@ -22,6 +22,7 @@ class Subject:
     def __init__(self, annotation: Annotation, text: str, lines: Mapping[str, int]) -> None:
         self.text = text
         self.lines = lines
+        self._words: dict[Range, Range] = {}
         self.segments = annotation.select(*SEGMENT_TYPES)
         self.entities = annotation.select(*ENTITY_TYPES)
         self.holders = holders(self.entities, self.segments)
@@ -35,6 +36,13 @@ class Subject:
     @cached_property
     def sentences(self) -> list[Range]:
         return split_sentences(self.text)
+
+    def words_of(self, sentence: Range) -> Range:
+        """From its first word to its last. Kept, since thousands of spans may share a sentence."""
+        if sentence not in self._words:
+            found = _FIRST_WORD_TO_LAST.search(self.text, *sentence)
+            self._words[sentence] = found.span() if found else (-1, -1)
+        return self._words[sentence]
 
     def scenes_of(self, link: Relation) -> tuple[str, str]:
         return self.scene_of[link.source], self.scene_of[link.target]
@@ -79,18 +87,12 @@ def gapped_segments(subject: Subject) -> Iterator[Finding]:
 
 def short_segments(subject: Subject) -> Iterator[Finding]:
     text = subject.text
-
-    @cache
-    def words_of(sentence: Range) -> Range:
-        found = _FIRST_WORD_TO_LAST.search(text, *sentence)
-        return found.span() if found else (-1, -1)
-
     for span in subject.segments:
         if span.type != SDS or surely_holds_a_sentence(text, span.start, span.end):
             continue
         first = max(0, bisect_left(subject.sentences, (span.start,)) - 1)
         last = bisect_left(subject.sentences, (span.end,))
-        extents = map(words_of, subject.sentences[first:last])
+        extents = map(subject.words_of, subject.sentences[first:last])
         if not any(span.start <= start and end <= span.end for start, end in extents):
             yield subject.finding(span.id, "sds-under-sentence", "holds no whole sentence")
 
