@@ -226,7 +226,10 @@ def _attachments(document: Document, labels: Mapping[str, str]) -> Iterator[tupl
         links[arc.id] = f"{arc.type}: {labels[arc.source]} -> {labels[arc.target]}"
         if arc.type != SAME_SCENE or not {arc.source, arc.target} <= segments:
             yield "link", links[arc.id]
-    records = [line.record for line in brat.parse(document.standoff or "")]
+    standoff = document.standoff or ""
+    if all(line[:1] in "TR*" for line in standoff.splitlines()):  # spans and links alone need no second parse
+        return
+    records = [line.record for line in brat.parse(standoff)]
     events = {one.id: labels.get(one.trigger, one.id) for one in records if isinstance(one, brat.Event)}
     names = {**labels, **links, **events}
     for record in records:
