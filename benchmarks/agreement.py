@@ -1,4 +1,4 @@
-"""Time `scant agree` on pairs of chapters, beside its peers: `python benchmarks/agreement.py NOVELS`."""
+"""Time the agreement scores beside their peers: `python benchmarks/agreement.py NOVELS`."""
 
 import sys
 import tempfile
@@ -10,7 +10,6 @@ from pathlib import Path
 import segeval
 from project import generate
 from sklearn.metrics import cohen_kappa_score
-from timing import SCANT, measure
 
 from scant.agreement.boundaries import score_document
 from scant.agreement.measuring import DEFAULT_WINDOWS
@@ -66,25 +65,10 @@ def column(points, length) -> list[int]:
     return [int(number in marked) for number in range(length)]
 
 
-def whole_processes(scenes: Path, layered: Path) -> Table:
-    rows = []
-    for job, arguments in {
-        "agree --kappa-only": ["agree", scenes, "--kappa-only"],
-        "agree, SDSs and links": ["agree", scenes],
-        "agree, with entities": ["agree", layered],
-        "evaluate": ["evaluate", scenes / "a", scenes / "b"],
-    }.items():
-        alone, spread = (measure(*SCANT, *arguments, *jobs) for jobs in (["--jobs", "1"], []))
-        rows.append([job, alone.seconds, alone.cpu_seconds, spread.seconds, round(alone.megabytes)])
-    return Table("As whole processes", ["job", "--jobs 1", "its CPU", "all cores", "peak MB"], rows)
-
-
-def main(novels: Path, scratch: Path) -> None:
+def main(novels: Path, project: Path) -> None:
     for seed, annotator in enumerate("ab"):
-        generate(novels, scratch / "scenes" / annotator, DOCUMENTS, seed)
-        generate(novels, scratch / "layered" / annotator, DOCUMENTS, seed, entities=True)
-    print(in_process(scratch / "scenes").as_text())
-    print(whole_processes(scratch / "scenes", scratch / "layered").as_text())
+        generate(novels, project / annotator, DOCUMENTS, seed)
+    print(in_process(project).as_text())
 
 
 if __name__ == "__main__":

@@ -41,10 +41,12 @@ class Job(NamedTuple):
     """A slow job takes this share of the chapters, and one that reads no input takes 0."""
 
 
-def export(form: str, out: str = "out") -> Job:
+def export(form: str, name: str = "all", scale: float = 1) -> Job:
+    out = f"out/{name}"
     return Job(
         f"export project/a --format {form} -o {out} --jobs 1",
         f"export('project/a', '{out}', format='{form}')",
+        scale,
     )
 
 
@@ -60,8 +62,8 @@ JOBS = {
     "fix, drifted": Job("fix drifted --jobs 1", "[one.diff for one in fix('drifted').repairs]"),
     "stats": Job("stats project --jobs 1", "stats('project')"),
     **{f"export {form}": export(form) for form in ("iob", "jsonl", "brat", "stss", "sceneml")},
-    "export sentences": export("sentences", "out/sentences.tsv"),
-    "export spacy": export("spacy", "out/all.spacy"),
+    "export sentences": export("sentences", "all.tsv"),
+    "export spacy": export("spacy", "all.spacy", 0.1),
     "agree": Job("agree project --jobs 1", "agree('project')"),
     "adjudicate": Job("adjudicate project -o out --jobs 1", "adjudicate('project', 'out')"),
     "evaluate": Job("evaluate project/a project/b --jobs 1", "evaluate('project/a', 'project/b')"),
@@ -72,7 +74,7 @@ JOBS = {
     ),
     "corpus verify": Job("corpus verify release"),
     "corpus diff": Job("corpus diff project/a project/b --jobs 1", "diff('project/a', 'project/b')"),
-    "corpus show": Job("corpus show release", "load_corpus('release')"),
+    "corpus show": Job("corpus show release"),
     "corpus fetch": Job("corpus fetch offsets --from project/a", "fetch('offsets', 'project/a')"),
     "corpus list": Job("corpus list", scale=0),
     "models": Job("models", scale=0),
@@ -118,7 +120,7 @@ def prepare(novels: Path, scratch: Path, chapters: int, joined: bool) -> Path:
 def quickest(timer: Callable[[], Timing]) -> Timing:
     runs: list[Timing] = []
     while not runs or (len(runs) < 3 and runs[0].seconds < REPEATED_UNDER):
-        shutil.rmtree("out", ignore_errors=True) if os.path.isdir("out") else Path("out").unlink(True)
+        shutil.rmtree("out", ignore_errors=True)
         runs.append(timer())
     return min(runs)
 
