@@ -21,8 +21,8 @@ resource = pytest.importorskip("resource")
 LIMITS = """
     corpus.files:MAX_FILE_BYTES limits:MAX_RECORDS limits:MAX_FRAGMENTS limits:MAX_COVERED limits:MAX_SEARCHED
     brat.parsing:MAX_ID formats.stss:MAX_VALUES formats.sceneml:MAX_DEPTH formats.sceneml:MAX_TAG_BYTES
-    corpus.files:MAX_EXPANSION corpus.unpacking:MAX_BYTES corpus.unpacking:MAX_MEMBERS corpus.unpacking:MAX_DEPTH
-    report.gathering:MOST_BYTES models.vdl.summary:MOST_BARS
+    corpus.files:MAX_EXPANSION corpus.unpacking:MAX_BYTES corpus.unpacking:MAX_MEMBERS
+    corpus.unpacking:MAX_DEPTH report.gathering:MOST_BYTES models.vdl.summary:MOST_BARS
 """.split()
 LONG = numbered_text(60_000)
 
