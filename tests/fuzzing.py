@@ -15,6 +15,7 @@ from stories import GULL, KETTLE, KITCHEN, PIER, TEXT, WALK, link, span, write_p
 import scant
 from scant import ScantError, brat
 from scant.models.crf import Crf
+from scant.models.storage import SHIPPED
 
 RECORDS = [
     *(KITCHEN, WALK, PIER, KETTLE, GULL),
@@ -27,6 +28,7 @@ RECORDS = [
     "#1\tAnnotatorNotes T1\tnot sure",
 ]
 ITEMS = [["a", "b"], ["c"], ["a", "d"]]
+OLD_MODELS = Path(__file__).parent / "data" / "models"
 _KEPT = TemporaryDirectory()
 
 
@@ -110,16 +112,18 @@ def check_project(content):
 
 @cache
 def sound(kind):
-    """A folder that scant made: the story in a format, as a release, or a model that was trained on it."""
+    """A folder that scant made: the story in a format, or as a release."""
     top = Path(_KEPT.name)
     source, out = write_pair(top / "story", *RECORDS), top / kind
     if kind in ("stss", "sceneml"):
         scant.export(source, out, format=kind)
-    elif kind in ("release", "offsets"):
-        scant.release(source, out, name="story", version="1.0.0", texts=kind == "release")
     else:
-        scant.train(kind, source, out)
+        scant.release(source, out, name="story", version="1.0.0", texts=kind == "release")
     return out
+
+
+def saved_model(kind):
+    return SHIPPED / kind if kind in ("segmenter", "vdl") else OLD_MODELS / kind / "model"
 
 
 def edited(original, folder, name, change, index):
@@ -142,8 +146,12 @@ def check_release(kind, name, change):
 
 
 def check_model(kind, name, change):
-    with scratch() as folder, suppress(ScantError):
-        model = scant.load_model(edited(sound(kind), folder, name, change, "model.json"))
+    """What loads can be used."""
+    with scratch() as folder:
+        try:
+            model = scant.load_model(edited(saved_model(kind), folder, name, change, "model.json"))
+        except ScantError:
+            return
         predictions = model.predict(scant.Document("ch1", TEXT))
         assert not errors(list(predictions))
         model.save(folder / "again")

@@ -3,17 +3,19 @@
 import json
 import re
 from functools import partial
+from io import BytesIO
 
 import fuzzing
+import numpy as np
 import pytest
-from fuzzing import RECORDS, sound
+from fuzzing import RECORDS, saved_model, sound
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from installed import need
 from stories import TEXT, write_pair
 
 import scant
 from scant.models.crf import Crf
-from scant.models.storage import SHIPPED
 
 quick = settings(max_examples=30)
 PLACES = st.integers(0, 255)
@@ -86,6 +88,24 @@ def overwritten(edits, content):
     return bytes(changed)
 
 
+def rearranged(place, change, content):
+    """Change one array of an npz file, chosen by its name or by a number."""
+    arrays = dict(np.load(BytesIO(content)))
+    name = place if place in arrays else sorted(arrays)[place % len(arrays)]
+    np.savez(out := BytesIO(), **arrays | {name: change(arrays[name])})
+    return out.getvalue()
+
+
+def starting_with(value, array):
+    return np.append(value, array.ravel()[1:]).reshape(array.shape)
+
+
+ARRAY_CHANGES = [
+    *(np.transpose, np.ravel, np.flip, np.zeros_like, np.atleast_3d),
+    *(lambda array: array[1:], lambda array: array[..., :1], lambda array: array.ravel()[0]),
+    *(partial(starting_with, value) for value in (-1, 7, 10**9, 0.5, np.nan, np.inf, 1j, "x")),
+]
+IN_ARRAYS = st.builds(partial, st.just(rearranged), PLACES, st.sampled_from(ARRAY_CHANGES))
 ACTIONS = st.sampled_from(["set", "set", "drop", "repeat"])
 IN_JSON = st.builds(
     partial, st.just(restructured), st.lists(st.tuples(PLACES, ACTIONS, ODD_VALUES), min_size=1, max_size=2)
@@ -99,7 +119,7 @@ IN_BYTES = st.builds(
 
 def changed_file(data, folder):
     name = data.draw(st.sampled_from(sorted(path for path in folder.rglob("*.*")))).relative_to(folder)
-    return name, data.draw(IN_JSON if name.suffix == ".json" else IN_BYTES)
+    return name, data.draw({".json": IN_JSON, ".npz": IN_ARRAYS | IN_BYTES}.get(name.suffix, IN_BYTES))
 
 
 @quick
@@ -134,10 +154,19 @@ def test_release(kind, data):
     fuzzing.check_release(kind, *changed_file(data, sound(kind)))
 
 
+def installed_model(kind):
+    description = json.loads((saved_model(kind) / "model.json").read_bytes())
+    need(description["model"], **description["settings"])
+    return saved_model(kind)
+
+
+QUICK_MODELS = ["even", "random", "majority", "texttiling", "vdl-majority", "svm", "knn", "segmenter", "vdl"]
+
+
 @quick
-@given(st.sampled_from(["even", "random", "majority", "vdl-majority"]), st.data())
+@given(st.sampled_from(QUICK_MODELS), st.data())
 def test_model(kind, data):
-    fuzzing.check_model(kind, *changed_file(data, sound(kind)))
+    fuzzing.check_model(kind, *changed_file(data, installed_model(kind)))
 
 
 @given(IN_BYTES)
@@ -227,23 +256,52 @@ def test_a_release_that_was_edited_with_its_checksums_is_refused(name, old, new,
     assert "is damaged" in message and cause in message
 
 
+def taken_from(kind, name):
+    return lambda _: (saved_model(kind) / name).read_bytes()
+
+
 @pytest.mark.parametrize(
-    ("kind", "name", "old", "new"),
+    ("kind", "name", "change", "cause"),
     [
-        ("even", "numbers.json", r"0\.5", "NaN"),
-        ("even", "numbers.json", r"0\.5", '"high"'),
-        ("even", "model.json", r'"texts": \[[^]]*\]', '"texts": true'),
-        ("even", "model.json", '"seed": 0', '"seed": Infinity'),
-        ("random", "model.json", '"seed": 0', '"seed": -1'),
-        ("vdl-majority", "class.json", ".*", "Infinity"),
-        ("segmenter", "network.onnx", "", "?"),
-        ("segmenter", "tokenizer.json", "", "?"),
+        ("even", "numbers.json", replacing(r"0\.5", "NaN"), "threshold"),
+        ("even", "numbers.json", replacing(r"0\.5", '"high"'), "threshold"),
+        ("even", "numbers.json", replacing(r"0\.5", "2"), "threshold"),
+        ("even", "numbers.json", replacing('"rate": [^}]*', '"rate": 1e9'), "rate"),
+        ("even", "model.json", replacing(r'"texts": \[[^]]*\]', '"texts": true'), "texts"),
+        ("even", "model.json", replacing('"seed": 0', '"seed": Infinity'), "seed"),
+        ("random", "model.json", replacing('"seed": 0', '"seed": -1'), "seed"),
+        ("texttiling", "numbers.json", replacing('"block": [^}]*', '"block": 0'), "block"),
+        ("texttiling", "numbers.json", replacing('"block": [^}]*', '"block": 10.0'), "block"),
+        ("vdl-majority", "class.json", replacing(".*", "Infinity"), "Expected `int`"),
+        ("vdl-majority", "class.json", replacing(".*", "7"), "unknown label 7"),
+        ("segmenter", "network.onnx", replacing("", "?"), "ONNX"),
+        ("segmenter", "network.onnx", taken_from("vdl", "network.onnx"), "missing from input"),
+        ("segmenter", "tokenizer.json", replacing("", "?"), "Tokenizer"),
+        ("segmenter", "segmenter.json", replacing("102", '"x"'), "separator"),
+        ("segmenter", "segmenter.json", replacing("102", "-1"), "no piece -1"),
+        ("vdl", "tokenizer.json", replacing(r'"unk_token": ?"', '"unk_token":"x'), "UNK"),
+        ("vdl", "tagger.json", replacing("102", "1000000"), "no piece 1000000"),
+        ("vdl", "tagger.json", replacing(r"0\.2", "7"), "thresholds"),
+        ("vdl", "tagger.json", replacing(r', "whole": 0\.2', ""), "whole"),
+        ("svm", "tfidf.json", replacing(r'"\w+", ', ""), "number of weights"),
+        ("svm", "tfidf.json", replacing(r'"\w+"', '"zzz"'), "in order"),
+        ("svm", "tfidf.json", replacing(r"\], \[.*", "], null]"), "number of weights"),
+        ("svm", "tfidf.json", replacing(r"\d\.\d+", "NaN"), "Expected `float`"),
+        ("svm", "weights.npz", partial(rearranged, "weights", np.transpose), "shape"),
+        ("svm", "weights.npz", partial(rearranged, "bias", lambda bias: bias[:1]), "shape"),
+        ("svm", "weights.npz", partial(rearranged, "weights", partial(starting_with, np.nan)), "finite"),
+        ("svm", "weights.npz", partial(rearranged, "classes", partial(starting_with, 7)), "unknown label"),
+        ("knn", "weights.npz", partial(rearranged, "labels", partial(starting_with, 7)), "unknown label"),
+        ("knn", "weights.npz", partial(rearranged, "shape", lambda shape: np.add(shape, [0, 1])), "shape"),
+        ("knn", "weights.npz", partial(rearranged, "data", partial(starting_with, np.nan)), "NaN"),
+        ("token-svm", "features.json", replacing('"bias", ', ""), "shape"),
+        ("crf-vdl", "weights.crfsuite", taken_from("token-crf", "weights.crfsuite"), "unknown label"),
+        ("bert-pair", "encoder/head.safetensors", lambda head: head[:-4] + b"\xff" * 4, "finite"),
     ],
 )
-def test_a_model_that_was_edited_with_its_checksums_is_refused(kind, name, old, new, tmp_path):
-    original = SHIPPED / kind if kind == "segmenter" else sound(kind)
-    with pytest.raises(scant.ScantError, match="is damaged"):
-        scant.load_model(fuzzing.edited(original, tmp_path, name, replacing(old, new), "model.json"))
+def test_a_model_that_was_edited_with_its_checksums_is_refused(kind, name, change, cause, tmp_path):
+    with pytest.raises(scant.ScantError, match=f"(?s)is damaged.*{cause}"):
+        scant.load_model(fuzzing.edited(installed_model(kind), tmp_path, name, change, "model.json"))
 
 
 def test_crf_weights_that_point_outside_themselves_are_refused():

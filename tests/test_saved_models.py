@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 
 import pytest
+from fuzzing import edited, saved_model
 from installed import need
 
 import scant
@@ -30,3 +31,13 @@ def test_an_old_model_predicts_what_it_did(folder):
     assert [[span.start, span.end] for span in spans] == expected["spans"]
     if model.task == "scenes":
         assert model.score(features).scores.tolist() == pytest.approx(expected["scores"], abs=1e-5)
+
+
+def test_an_old_model_may_have_a_negative_seed(tmp_path):
+    def reseeded(description):
+        return description.replace(b'"seed": 0', b'"seed": -1')
+
+    assert (
+        scant.load_model(edited(saved_model("even"), tmp_path, "model.json", reseeded, "model.json")).seed
+        == -1
+    )

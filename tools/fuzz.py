@@ -16,6 +16,12 @@ with atheris.instrument_imports(include=["scant"]):
     # scant imports these on first use, which would be too late.
     import scant.formats.sceneml
     import scant.models.registry
+    import scant.models.scenes.segmenter
+    import scant.models.scenes.texttiling
+    import scant.models.scenes.trivial
+    import scant.models.vdl.majority
+    import scant.models.vdl.sentence
+    import scant.models.vdl.tagger
     import scant.projects.fixing  # noqa: F401
 
 target = getattr(test_fuzz, f"test_{sys.argv.pop(1)}")

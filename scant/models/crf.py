@@ -2,9 +2,11 @@
 
 import math
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from scant.models.weights import require_labels
 
 Items = Sequence[Sequence[str] | Mapping[str, float]]
 """For each item of a sequence, the names of its features, or their values by name."""
@@ -35,6 +37,12 @@ class Crf:
             path = Path(folder, "weights")
             trainer.train(str(path))
             return cls(path.read_bytes())
+
+    @classmethod
+    def load(cls, path: Path, labels: Collection[str]) -> "Crf":
+        crf = cls(path.read_bytes())
+        require_labels(crf.tagger.labels(), labels)
+        return crf
 
     def tag(self, sequences: Iterable[Items]) -> list[list[str]]:
         return [self.tagger.tag(items) for items in sequences]

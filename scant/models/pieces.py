@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
+TRIAL = "She saw the \N{DOOR}."
+"""A network is run on this when it is loaded, to show that its files fit together. No piece is an emoji."""
+
 _GRAPH, _TOKENIZER = "network.onnx", "tokenizer.json"
 _WORDS_REMEMBERED = 100_000  # a library has millions
 _PLAIN_MARKS = str.maketrans("“”„«»‘’", '"""""\'\'')
@@ -91,4 +94,6 @@ def read_graph(folder: Path, separator: int) -> tuple[bytes, Vocabulary]:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_buffer((folder / _TOKENIZER).read_bytes())
+    if separator < 0 or tokenizer.id_to_token(separator) is None:
+        raise ValueError(f"its tokenizer has no piece {separator}")
     return (folder / _GRAPH).read_bytes(), Vocabulary(tokenizer, separator)

@@ -2,11 +2,10 @@
 
 import dataclasses
 import json
-import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from scant.corpus.checking import read, text_digest
@@ -14,6 +13,7 @@ from scant.corpus.dataset import Corpus
 from scant.corpus.sources import Source
 from scant.errors import ScantError, UsageError
 from scant.labels.sentences import splitter_of
+from scant.metrics.averages import require_seed
 from scant.models.base import Example, Model
 from scant.models.catalogue import MODELS
 from scant.models.examples import Selection, corpus_digest
@@ -29,10 +29,8 @@ AnyModel = Model[Any, Any]
 def create(name: str, settings: Mapping[str, object] | None = None, seed: int = 0) -> AnyModel:
     """An untrained model. A setting may be given as text, as on a command line."""
     require_choice("model", name, MODELS)
-    if seed < 0:
-        raise UsageError(f"the seed must be 0 or more, not {seed}")
-    module, _, class_name = MODELS[name].home.partition(":")
-    model_type = getattr(import_module(f"scant.models.{module}"), class_name)
+    require_seed(seed)
+    model_type = resolve_name(f"scant.models.{MODELS[name].home}")
     defaults = model_type.settings_type(**MODELS[name].settings)
     changes = {key: _setting(name, defaults, key, value) for key, value in (settings or {}).items()}
     if changes.keys() & set(model_type.tunable):
@@ -67,9 +65,10 @@ def train(
     captions_replace: bool = False,
     **options: Any,
 ) -> AnyModel:
-    """Train a model, and save it if `out` is given. `options` are those of `scant.read`.
+    """Train a model, and save it if `out` is given.
 
     Of a corpus with splits, it learns from `train` alone, and uses `dev` for stopping and thresholds.
+    `options` are `annotator`, `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     learner = create(model, settings, seed)
     selection = Selection(learner.task, agreed, captions, captions_replace)
@@ -126,12 +125,10 @@ def load_model(model: StrPath) -> AnyModel:
         )
     saved = read_model(folder)
     try:
-        loaded = create(saved.name, saved.settings, saved.seed)
+        loaded = create(saved.name, saved.settings)
+        loaded.seed = saved.seed  # 0.1.0 took a negative one
         loaded.require_resources()
         loaded.load_weights(folder)
-        for name, value in getattr(loaded, "numbers", {}).items():
-            if type(value) not in (int, float) or not 0 <= value < math.inf:
-                raise ValueError(f"its {name} is {value!r}")
     except Exception as error:  # each library that reads weights has errors of its own
         if isinstance(error, ScantError) and not isinstance(error, UsageError):
             raise

@@ -5,13 +5,14 @@ A subclass writes `describe`, `learn` and `score`, and if it has weights, `save_
 
 import json
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +20,7 @@ from scant.document import Annotation, Range, Segmentation, Span
 from scant.labels.sentences import project
 from scant.models.base import Example, Features, Model
 from scant.models.decoding import Decoding, Doubles, best_threshold, decode
+from scant.models.weights import Share, read_json
 from scant.output import write_new
 from scant.schema import SDS
 from scant.text.paragraphs import trim
@@ -50,8 +52,8 @@ class SceneModel(Model[Settings, Features]):
     task = "scenes"
     tunable: ClassVar[tuple[str, ...]] = ("threshold",)
     label: ClassVar[Label] = "opens"
-    learnt: ClassVar[tuple[str, ...]] = ("threshold",)
-    """The attributes that training sets to a plain number. They are saved."""
+    learnt: ClassVar[Mapping[str, Any]] = {"threshold": Share}
+    """The attributes that training sets to a plain number, each with its type. They are saved."""
 
     def __init__(self, name: str, settings: Settings, seed: int = 0) -> None:
         super().__init__(name, settings, seed)
@@ -135,9 +137,9 @@ class SceneModel(Model[Settings, Features]):
         self.save_scorer(folder)
 
     def load_weights(self, folder: Path) -> None:
-        numbers = json.loads((folder / NUMBERS_FILE).read_bytes())
+        numbers = read_json(folder / NUMBERS_FILE, msgspec.defstruct("Numbers", self.learnt.items()))
         for name in self.learnt:
-            setattr(self, name, numbers[name])
+            setattr(self, name, getattr(numbers, name))
         self.load_scorer(folder)
 
 

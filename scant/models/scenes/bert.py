@@ -61,4 +61,4 @@ class Bert(NeuralModel[BertSettings, list[str]]):
     def load_scorer(self, folder: Path) -> None:
         from scant.models.scenes.network import Network
 
-        self.network = Network.load(folder / ENCODER, self.settings)
+        self.network = Network.load(folder / ENCODER, self.settings, outputs=1)

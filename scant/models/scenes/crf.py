@@ -1,11 +1,13 @@
 """The thesis' linear-chain CRF over a document's sentences, without and with the VDL class."""
 
+import sys
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, ClassVar, TypeVar
 
+import msgspec
 import numpy as np
 
 from scant.document import Range
@@ -20,12 +22,14 @@ from scant.models.features.resources import ENGLISH, require_baselines, spacy_pi
 from scant.models.registry import AnyModel, load_model
 from scant.models.scenes.base import SceneModel, SceneSettings, Scored, runs
 from scant.models.settings import require_at_least
+from scant.models.weights import Share
 from scant.output import write_new
 
 WEIGHTS_FILE = "weights.crfsuite"
 VDL_FOLDER = "vdl"
 PENALTIES = (0.1, 1.0, 10.0, 100.0)
 """The values of `c2` to choose from, where there are dev documents."""
+Penalty = Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)]
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ Settings = TypeVar("Settings", bound=CrfSettings)
 class _BoundaryCrf(SceneModel[Settings, Reading]):
     label = "boundary"
     tunable = ("threshold", "c2")
-    learnt = ("threshold", "c2")
+    learnt: ClassVar = {"threshold": Share, "c2": Penalty}
     c2: float
     _crf: Crf
 
@@ -101,7 +105,7 @@ class _BoundaryCrf(SceneModel[Settings, Reading]):
         write_new(folder, WEIGHTS_FILE, self._crf.weights)
 
     def load_scorer(self, folder: Path) -> None:
-        self._crf = Crf((folder / WEIGHTS_FILE).read_bytes())
+        self._crf = Crf.load(folder / WEIGHTS_FILE, ("0", "1"))
 
 
 class PlainCrf(_BoundaryCrf[CrfSettings]):
@@ -114,6 +118,10 @@ class _VdlClasses:
 
     place: str
     model: AnyModel = field(compare=False)
+
+    def __post_init__(self) -> None:
+        if self.model.task != "vdl":
+            raise UsageError(f"the setting vdl takes a VDL model, and {self.place} finds scenes")
 
     def __call__(self, reading: Reading) -> Sequence[int]:
         text, sentences = reading.text, reading.sentences
@@ -128,10 +136,7 @@ class VdlCrf(_BoundaryCrf[VdlCrfSettings]):
 
     @cached_property
     def _classes(self) -> _VdlClasses:
-        model = load_model(self.settings.vdl)
-        if model.task != "vdl":
-            raise UsageError(f"the setting vdl takes a VDL model, and {self.settings.vdl} finds scenes")
-        return _VdlClasses(self.settings.vdl, model)
+        return _VdlClasses(self.settings.vdl, load_model(self.settings.vdl))
 
     def _own_features(self, reading: Reading) -> list[list[str]]:
         pairs = zip(reading.once(self._classes), super()._own_features(reading), strict=True)
@@ -143,4 +148,4 @@ class VdlCrf(_BoundaryCrf[VdlCrfSettings]):
 
     def load_scorer(self, folder: Path) -> None:
         super().load_scorer(folder)
-        self._classes = _VdlClasses(str(folder), load_model(folder / VDL_FOLDER))
+        self._classes = _VdlClasses(str(folder / VDL_FOLDER), load_model(folder / VDL_FOLDER))

@@ -170,7 +170,10 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
     def load_scorer(self, folder: Path) -> None:
         from scant.models.scenes.network import Network
 
-        self.networks = {name: Network.load(folder / name, self.settings) for name in self.network_names}
+        self.networks = {
+            name: Network.load(folder / name, self.settings, OUTPUTS[name].stop - OUTPUTS[name].start)
+            for name in self.network_names
+        }
 
 
 def _scenic(gaps: NDArray[np.intp], outside: Doubles, size: int) -> Doubles:

@@ -56,10 +56,12 @@ class Network(nn.Module):
         self.to(self.device)
 
     @classmethod
-    def load(cls, folder: Path, settings: NeuralSettings) -> "Network":
+    def load(cls, folder: Path, settings: NeuralSettings, outputs: int) -> "Network":
         head = load_file(folder / HEAD_FILE)
-        network = cls(str(folder), settings, len(head["centre"]), len(head["output.bias"]))
+        network = cls(str(folder), settings, len(head["centre"]), outputs)
         network.head.load_state_dict(head)
+        if not all(weights.isfinite().all() for weights in network.state_dict().values()):
+            raise ValueError(f"{folder.name} has a weight that is not a finite number")
         return network.finished()
 
     def save(self, folder: Path) -> None:

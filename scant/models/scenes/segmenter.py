@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from scant.metrics.segmentation import segmentation_scores
 from scant.models.base import Example
 from scant.models.decoding import Doubles
 from scant.models.features.resources import require_bert
-from scant.models.pieces import Floats, Graph, Integers, read_graph
+from scant.models.pieces import TRIAL, Floats, Graph, Integers, read_graph
 from scant.models.scenes.base import SceneModel, SceneSettings, Scored
 from scant.models.scenes.prose import Gap, Prose
 from scant.models.scenes.stream import (
@@ -32,6 +33,7 @@ from scant.models.scenes.stream import (
 )
 from scant.models.settings import require_positive
 from scant.models.unlabelled import fingerprints, read_unlabelled
+from scant.models.weights import read_json
 from scant.output import write_new
 
 _DETAILS = "segmenter.json"
@@ -65,6 +67,10 @@ class SegmenterSettings(SceneSettings):
         require_positive(self, "size", "layers", "hidden", "epochs", "rate")
         if not (0 <= self.masked < 1 and self.layers <= 8):
             raise UsageError("masked must be from 0 to under 1, and layers at most 8")
+
+
+class _Details(TypedDict):
+    separator: int
 
 
 class Segmenter(SceneModel[SegmenterSettings, Prose]):
@@ -133,8 +139,9 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
         write_new(folder, _DETAILS, json.dumps({"separator": self.network.vocabulary.separator}).encode())
 
     def load_scorer(self, folder: Path) -> None:
-        details = json.loads((folder / _DETAILS).read_bytes())
+        details = read_json(folder / _DETAILS, _Details)
         self.network = Graph(*read_graph(folder, details["separator"]))
+        self._chances(Prose.of(TRIAL))
 
 
 def _peaks(chances: Doubles, gaps: Integers) -> Doubles:

@@ -1,8 +1,7 @@
 """TextTiling (Hearst, 1997), over sentences: cut where the words on the two sides have least in common."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 
@@ -12,14 +11,15 @@ from scant.models.decoding import Doubles, best_f1
 from scant.models.features.reading import Reading
 from scant.models.features.resources import require_baselines
 from scant.models.scenes.base import SceneModel, SceneSettings, Scored
+from scant.models.weights import Share
 
-BLOCKS = (3, 5, 10, 20)
+Block = Literal[3, 5, 10, 20]
 """The numbers of sentences on each side of a gap that training chooses from."""
 
 
 class TextTiling(SceneModel[SceneSettings, Reading]):
     settings_type = SceneSettings
-    learnt = ("threshold", "block")
+    learnt: ClassVar = {"threshold": Share, "block": Block}
     block = 10
 
     def require_resources(self) -> None:
@@ -36,15 +36,11 @@ class TextTiling(SceneModel[SceneSettings, Reading]):
             return best_f1(*self.pooled(dev or examples))
 
         if self.settings.tune:
-            self.block = max(BLOCKS, key=f1)
+            self.block = max(get_args(Block), key=f1)
             self.choose_threshold(dev or examples)
 
     def score(self, features: Reading) -> Scored:
         return Scored(features.once(_gap_depths, self.block))
-
-    def load_scorer(self, folder: Path) -> None:
-        if type(self.block) is not int or self.block not in BLOCKS:
-            raise ValueError(f"its block is {self.block!r}")
 
 
 def _word_counts(reading: Reading) -> Any:
@@ -73,10 +69,10 @@ def _gap_depths(reading: Reading, block: int) -> Doubles:
 
 def valley_depths(cosines: Doubles) -> Doubles:
     """After smoothing, how far each valley lies below the mean of the peaks beside it. Elsewhere 0."""
-    from scipy.signal import find_peaks
-
     smooth = np.convolve(np.pad(cosines, 1, mode="edge"), np.full(3, 1 / 3), mode="valid")
-    valleys, _ = find_peaks(-smooth)  # of a flat bottom, the middle
+    steps = np.flatnonzero(np.diff(smooth))
+    falls = smooth[steps + 1] < smooth[steps]
+    valleys = ((steps[:-1] + 1 + steps[1:]) // 2)[falls[:-1] & ~falls[1:]]  # of a flat bottom, the middle
     depths = np.zeros(len(smooth))
     depths[valleys] = (_rise(smooth) + _rise(smooth[::-1])[::-1])[valleys] / 2
     return depths

@@ -3,14 +3,17 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from scant.document import Range
+from scant.metrics.averages import require_seed
 from scant.metrics.segmentation import evenly_spaced
 from scant.models.base import Example
 from scant.models.scenes.base import SceneModel, SceneSettings, Scored
+from scant.models.weights import Share
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Outline(NamedTuple):
 
 class Floor(SceneModel[FloorSettings, Outline]):
     settings_type = FloorSettings
-    learnt = ("threshold", "rate")
+    learnt: ClassVar = {"threshold": Share, "rate": Share}
     rate = 0.0
 
     def describe(self, text: str, sentences: Sequence[Range]) -> Outline:
@@ -60,3 +63,6 @@ class Random(Floor):
     def score(self, features: Outline) -> Scored:
         draws = np.random.default_rng([self.seed, features.checksum]).random(len(features.sentences))
         return Scored(np.clip(draws + self.rate - 0.5, 0, 1))
+
+    def load_scorer(self, folder: Path) -> None:
+        require_seed(self.seed)

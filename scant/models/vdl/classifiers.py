@@ -2,18 +2,23 @@
 
 import json
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
+
+from scant.models.weights import read_json, require_labels
 
 Matrix = Any
 """A dense array, or a sparse matrix of scipy's."""
 Rows = Sequence[Sequence[str]]
+Idf = Annotated[float, msgspec.Meta(ge=1, le=100)]
+"""One more than the logarithm of a ratio of sentence counts."""
 
 WEIGHTS = "weights.npz"
 NEIGHBOURS = 5
@@ -49,8 +54,13 @@ class Columns:
         path.write_text(json.dumps([self.names, self.idf]), "utf-8")
 
     @classmethod
-    def load(cls, path: Path) -> "Columns":
-        return cls(*json.loads(path.read_bytes()))
+    def load(cls, path: Path, tfidf: bool = False) -> "Columns":
+        names, idf = read_json(path, tuple[list[str], list[Idf] | None])
+        if not names or names != sorted(set(names)):
+            raise ValueError(f"{path.name} does not list each feature once, in order")
+        if (None if idf is None else len(idf)) != (len(names) if tfidf else None):
+            raise ValueError(f"{path.name} has the wrong number of weights")
+        return cls(names, idf)
 
 
 @dataclass(frozen=True)
@@ -98,8 +108,14 @@ class Linear:
         np.savez_compressed(folder / WEIGHTS, classes=self.classes, weights=self.weights, bias=self.bias)
 
     @classmethod
-    def load(cls, folder: Path) -> "Linear":
-        return cls(*_arrays(folder, ("classes", "weights", "bias")))
+    def load(cls, folder: Path, known: Collection[Any], width: int) -> "Linear":
+        classes, weights, bias = _arrays(folder, ("classes", "weights", "bias"))
+        require_labels(classes.tolist(), known)
+        _require_shape(weights, len(np.unique(classes)), width)
+        _require_shape(bias, len(classes))
+        if not all(part.dtype.kind == "f" and np.isfinite(part).all() for part in (weights, bias)):
+            raise ValueError(f"{WEIGHTS} has a weight that is not a finite number")
+        return cls(classes, weights, bias)
 
 
 class Neighbours:
@@ -125,14 +141,16 @@ class Neighbours:
         np.savez_compressed(folder / WEIGHTS, labels=self._labels, **parts)
 
     @classmethod
-    def load(cls, folder: Path, sparse: bool) -> "Neighbours":
+    def load(cls, folder: Path, known: Collection[Any], width: int, sparse: bool) -> "Neighbours":
         from scipy.sparse import csr_matrix
 
         labels, *parts = _arrays(folder, ("labels", *(_SPARSE_PARTS if sparse else ["dense"])))
-        if not sparse:
-            return cls(parts[0], labels.tolist())
-        matrix = csr_matrix(tuple(parts[:3]), shape=tuple(parts[3]))
-        matrix.check_format()
+        matrix: Matrix = parts[0]
+        if sparse:
+            matrix = csr_matrix(tuple(parts[:3]), shape=tuple(parts[3]))
+            matrix.check_format()
+        require_labels(labels.tolist(), known)
+        _require_shape(matrix, len(labels), width)
         return cls(matrix, labels.tolist())
 
 
@@ -142,3 +160,8 @@ _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 def _arrays(folder: Path, names: Iterable[str]) -> list[NDArray[Any]]:
     with np.load(folder / WEIGHTS, allow_pickle=False) as arrays:
         return [arrays[name] for name in names]
+
+
+def _require_shape(matrix: Matrix, *shape: int) -> None:
+    if matrix.shape != shape:
+        raise ValueError(f"{WEIGHTS} has an array of shape {matrix.shape}, not {shape}")

@@ -9,7 +9,8 @@ from pathlib import Path
 from scant.document import Annotation, Range
 from scant.labels.sentences import NOT_VDL, WHOLLY_VDL
 from scant.models.base import Example, Model
-from scant.models.vdl.spans import INSIDE, annotation_of_classes, sentence_classes, token_tags
+from scant.models.vdl.spans import CLASSES, INSIDE, annotation_of_classes, sentence_classes, token_tags
+from scant.models.weights import read_json, require_labels
 from scant.validation.options import require_choice
 
 WEIGHTS = "class.json"
@@ -52,4 +53,5 @@ class Majority(Model[Settings, None]):
         (folder / WEIGHTS).write_text(json.dumps(self._class))
 
     def load_weights(self, folder: Path) -> None:
-        self._class = int(json.loads((folder / WEIGHTS).read_bytes()))
+        self._class = read_json(folder / WEIGHTS, int)
+        require_labels([self._class], (NOT_VDL, WHOLLY_VDL) if self.finds_spans else CLASSES)

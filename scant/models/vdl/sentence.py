@@ -14,7 +14,7 @@ from scant.models.features.reading import Reading
 from scant.models.features.representations import REPRESENTATIONS, explicit_features, mean_vectors, terms
 from scant.models.features.resources import nltk_corpus, require_baselines, spacy_pipeline
 from scant.models.vdl.classifiers import Columns, Linear, Matrix, Neighbours
-from scant.models.vdl.spans import annotation_of_classes, sentence_classes
+from scant.models.vdl.spans import CLASSES, annotation_of_classes, sentence_classes
 from scant.models.vdl.tuning import Examples, Regularised, ThesisModel
 from scant.validation.options import require_choice
 
@@ -111,8 +111,14 @@ class SentenceClassifier(ThesisModel[Settings, Fitted]):
             columns.save(folder / f"{name}.json")
 
     def load_weights(self, folder: Path) -> None:
-        self._columns = {name: Columns.load(folder / f"{name}.json") for name in self._named_blocks()}
+        self._columns = {
+            name: Columns.load(folder / f"{name}.json", tfidf=name == "tfidf")
+            for name in self._named_blocks()
+        }
+        width = sum(len(columns.names) for columns in self._columns.values())
+        if REPRESENTATIONS[self.settings.representation].embedding:
+            width += spacy_pipeline().vocab.vectors_length
         if self.settings.classifier == "knn":
-            self._fitted = Neighbours.load(folder, sparse=bool(self._columns))
+            self._fitted = Neighbours.load(folder, CLASSES, width, sparse=bool(self._columns))
         else:
-            self._fitted = Linear.load(folder)
+            self._fitted = Linear.load(folder, CLASSES, width)

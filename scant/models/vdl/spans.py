@@ -15,6 +15,8 @@ from scant.schema import VDL
 from scant.text.tokens import TOKENIZERS, has_word
 
 INSIDE = "I"
+TAGS = (INSIDE, OUTSIDE)
+CLASSES = (NOT_VDL, WHOLLY_VDL, PARTLY_VDL)
 
 
 def annotation_of(text: str, ranges: Iterable[Range]) -> Annotation:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -12,12 +12,13 @@ from scant.document import Annotation, Range
 from scant.models.applying import body_sentences
 from scant.models.base import Example, Model
 from scant.models.features.resources import require_bert
-from scant.models.pieces import Floats, Tokens, read_graph
+from scant.models.pieces import TRIAL, Floats, Tokens, read_graph
 from scant.models.settings import require_positive
 from scant.models.unlabelled import fingerprints, read_unlabelled
 from scant.models.vdl.deciding import Opinion, Thresholds, choose_thresholds
 from scant.models.vdl.network import OUTPUTS, Network
 from scant.models.vdl.spans import INSIDE, annotation_of, sentence_classes, token_tags
+from scant.models.weights import Share, read_json
 from scant.output import write_new
 from scant.text.tokens import TOKENIZERS
 
@@ -47,6 +48,11 @@ class Tagged(NamedTuple):
     """For each span, its tokens' mean chance of being VDL."""
     class_chances: list[list[float]]
     """For each sentence, the chance of each class."""
+
+
+class _Details(TypedDict):
+    separator: int
+    thresholds: dict[str, Share]
 
 
 class Tagger(Model[TaggerSettings, Tokens]):
@@ -104,9 +110,10 @@ class Tagger(Model[TaggerSettings, Tokens]):
         write_new(folder, _DETAILS, json.dumps(details).encode())
 
     def load_weights(self, folder: Path) -> None:
-        details = json.loads((folder / _DETAILS).read_bytes())
+        details = read_json(folder / _DETAILS, _Details)
         self.network = Network(*read_graph(folder, details["separator"]))
-        self.thresholds = Thresholds(**details["thresholds"])
+        self.thresholds = Thresholds._make(details["thresholds"][name] for name in Thresholds._fields)
+        self._opinion(Tokens.of(TRIAL, [(0, len(TRIAL))]))
 
 
 def _targets(example: Example[Tokens]) -> Floats:

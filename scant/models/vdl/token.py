@@ -14,7 +14,7 @@ from scant.models.features.reading import Reading, tagged, token_ranges
 from scant.models.features.resources import concreteness, nltk_corpus, require_baselines, spacy_pipeline
 from scant.models.features.visualness import visualness
 from scant.models.vdl.classifiers import Columns, Linear, Rows
-from scant.models.vdl.spans import annotation_of, runs_inside, token_tags
+from scant.models.vdl.spans import TAGS, annotation_of, runs_inside, token_tags
 from scant.models.vdl.tuning import Examples, Regularised, ThesisModel
 from scant.validation.options import require_choice
 
@@ -120,6 +120,7 @@ class TokenClassifier(ThesisModel[Settings, Fitted]):
 
     def load_weights(self, folder: Path) -> None:
         if self.settings.classifier == "crf":
-            self._fitted = Crf((folder / CRF_FILE).read_bytes())
+            self._fitted = Crf.load(folder / CRF_FILE, TAGS)
         else:
-            self._fitted = _TokenByToken(Columns.load(folder / COLUMNS_FILE), Linear.load(folder))
+            columns = Columns.load(folder / COLUMNS_FILE)
+            self._fitted = _TokenByToken(columns, Linear.load(folder, TAGS, len(columns.names)))
