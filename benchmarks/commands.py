@@ -50,7 +50,6 @@ def export(form: str, name: str = "all", scale: float = 1) -> Job:
     )
 
 
-EACH_TEXT = "for path in Path('project/a').glob('*.txt'): {}(path.read_text(encoding='utf-8'))"
 JOBS = {
     "init": Job("init out project/a --annotators a,b --jobs 1", "init('out', 'project/a', 'a,b')"),
     "init --chapters": Job(
@@ -78,8 +77,8 @@ JOBS = {
     "corpus fetch": Job("corpus fetch offsets --from project/a", "fetch('offsets', 'project/a')"),
     "corpus list": Job("corpus list", scale=0),
     "models": Job("models", scale=0),
-    "segment": Job("segment project/a -o out --jobs 1", EACH_TEXT.format("segment"), 0.1),
-    "vdl": Job("vdl project/a -o out --jobs 1", EACH_TEXT.format("find_vdl"), 0.1),
+    "segment": Job("segment project/a -o out --jobs 1", "segment_files('project/a', 'out')", 0.1),
+    "vdl": Job("vdl project/a -o out --jobs 1", "find_vdl_in_files('project/a', 'out')", 0.1),
     "train": Job(
         "train texttiling project/a -o out --jobs 1", "train('texttiling', 'project/a', 'out')", 0.1
     ),

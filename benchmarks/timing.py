@@ -20,7 +20,6 @@ sys.exit(status != 0)
 # The functions are imported before the clock starts. What they import when called is counted.
 _CALLER = """
 import resource, sys, time, scant
-from pathlib import Path
 call = compile(sys.argv[1], "call", "exec")
 globals().update({name: getattr(scant, name) for name in call.co_names if name in scant.__all__})
 started, used = time.perf_counter(), time.process_time()

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import zipfile
 from importlib import import_module
 
 import pytest
@@ -115,6 +116,45 @@ def test_a_file_past_the_limit_is_not_opened(tmp_path):
 def test_an_archive_is_not_unpacked_past_the_limit(tmp_path, own_cache):
     (tmp_path / "corpus.gz").write_bytes(gzip.compress(bytes(10**7)) * 1000)
     assert "limit of 500 MB" in capped("corpus", "fetch", "scant", "--from", tmp_path / "corpus.gz")
+
+
+def zipped(path, sizes):
+    """Texts of spaces, beside one sound pair."""
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("sound.txt", "It rained.")
+        archive.writestr("sound.ann", "")
+        for number, size in enumerate(sizes):
+            archive.writestr(f"{number}.txt", b" " * size)
+            archive.writestr(f"{number}.ann", "")
+    return path
+
+
+def test_a_zip_that_expands_too_far_is_refused_unread(tmp_path):
+    archive = zipped(tmp_path / "many.zip", [30_000_000] * 7)
+    for command in ("validate", "segment"):
+        assert "limit of 100 times its size" in capped(command, archive, megabytes=4000)
+
+
+def test_a_member_past_the_limit_costs_only_itself(tmp_path):
+    (refusal,) = problems(zipped(tmp_path / "one.zip", [200_000_001]))
+    assert "limit of 200 MB" in refusal["message"]
+
+
+def test_a_stream_with_no_end_is_refused():
+    assert "limit of 200 MB" in capped("segment", "/dev/zero", megabytes=4000)
+
+
+def test_a_deeply_nested_project_file_is_damaged(tmp_path, cli):
+    (write_pair(tmp_path / "project" / "a").parent / "scant-project.json").write_text("[" * 100_000)
+    assert "is damaged" in cli("init", tmp_path / "project", tmp_path / "project/a/ch1.txt", code=1).stderr
+
+
+def test_spans_in_a_text_without_spaces_are_tagged_in_one_pass(tmp_path):
+    lines = [f"T{n}\tVDL {4 * n} {4 * n + 2}\t雨、" for n in range(50_000)]
+    tagged = capped(
+        "export", write_pair(tmp_path, *lines, text="雨、風。" * 50_000), "--format", "iob", code=0
+    )
+    assert tagged.count("雨\tB-VDL\n、\tI-VDL\n風\tO\n") == 50_000
 
 
 def test_a_long_id_is_malformed(tmp_path):

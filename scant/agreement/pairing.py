@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from scant.corpus.checking import ReadingOptions, _admit, text_difference, text_digest
+from scant.corpus.checking import ReadingOptions, admit, text_difference, text_digest
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
 from scant.corpus.sources import Source, resolve
@@ -109,7 +109,7 @@ def read_sources(
         if set(chosen).intersection(corpus.annotators):
             corpus = corpus.by(None).keep(lambda entry: entry.annotator in chosen)
         checked = isinstance(source, Corpus) or corpus.release
-        corpora.append(corpus if checked else _admit(corpus, skip_invalid, jobs))
+        corpora.append(corpus if checked else admit(corpus, skip_invalid, jobs))
     return corpora
 
 

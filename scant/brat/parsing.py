@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from scant.brat.records import (
@@ -32,8 +32,8 @@ _OFFSETS = r"[0-9]{1,15} [0-9]{1,15}"
 _TAIL = r" *(?:\t(.*))?"
 _LOOKS_LIKE_A_RECORD = re.compile(r"\ufeff?\s*([TRAMEN#][0-9][\w-]*(?=\s|$)|\*(?=\t| +\w+ +T[0-9]))")
 # Spaces may stand for tabs in these two, since `fix` reads such lines too.
-_LIST_OF_IDS = re.compile(r"^[\ufeff \t]*[*E]\S*\t?([^\t\n]*)", re.MULTILINE)
-_LIST_OF_OFFSETS = re.compile(r"^[\ufeff \t]*T\S*[ \t]+\S+([ \t\d;]*)", re.MULTILINE)
+_LIST_OF_IDS = re.compile(r"\n[\ufeff \t]*[*E]\S*\t?([^\t\n]*)")
+_LIST_OF_OFFSETS = re.compile(r"\n[\ufeff \t]*T\S*[ \t]+\S+([ \t\d;]*)")
 
 
 class _Kind(NamedTuple):
@@ -138,17 +138,22 @@ def _require_modest_size(content: str) -> None:
     """Count before anything is built, so that a refusal takes little time and memory."""
     records, what = content.count("\n") + (not content.endswith("\n")), "lines and linked ids"
     require_at_most(MAX_RECORDS, records, what)
+    content = "\n" + content  # a pattern finds a line break far sooner than the start of a line
     listed = (content.count(" ", *found.span(1)) for found in _LIST_OF_IDS.finditer(content))
     require_at_most(MAX_RECORDS, records + sum(listed), what)
-    fragments = (content.count(";", *found.span(1)) + 1 for found in _LIST_OF_OFFSETS.finditer(content))
-    require_at_most(MAX_FRAGMENTS, sum(fragments), "fragments")
+    if records + content.count(";") > MAX_FRAGMENTS:
+        fragments = (content.count(";", *found.span(1)) + 1 for found in _LIST_OF_OFFSETS.finditer(content))
+        require_at_most(MAX_FRAGMENTS, sum(fragments), "fragments")
 
 
 def _reaches(lines: list[Line]) -> Iterator[Range]:
     """The stretches of text that checking the spans will read: their fragments, and the gaps between."""
     for span in text_bounds(lines).values():
-        yield from span.fragments
-        if len(span.fragments) > 1:
+        edges = list(chain.from_iterable(span.fragments))
+        if edges == sorted(edges):
+            yield edges[0], edges[-1]
+        else:
+            yield from span.fragments
             yield from ((end, start) for (_, end), (start, _) in pairwise(sorted(span.fragments)))
 
 

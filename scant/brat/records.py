@@ -1,6 +1,8 @@
 """One type for each kind of line in a `.ann`. They are tuples because a corpus has millions."""
 
 from collections.abc import Iterable, Mapping
+from itertools import starmap
+from operator import lt
 from typing import NamedTuple
 
 from scant.document import Range
@@ -18,6 +20,11 @@ class TextBound(NamedTuple):
     type: str
     fragments: tuple[Range, ...]
     quote: str
+
+    @property
+    def runs_forward(self) -> bool:
+        """Whether every fragment ends after it starts."""
+        return all(starmap(lt, self.fragments))
 
     def covered(self, text: str) -> str:
         """The quote that brat expects for these offsets."""

@@ -111,6 +111,9 @@ def read(
 ) -> Corpus:
     """Check a source and give its documents. Errors raise `InvalidDataError`, unless ignored or skipped.
 
+    `schema` is `sceneml`, or `none` to check the brat format alone. `ignore` has the problem codes to let
+    through, and `map` renames types, as `{"Scene": "SDS"}`. `skip_invalid` leaves out documents that have
+    errors. `jobs` is the number of processes, or None for all cores on large input.
     `types` are span types to accept beside SceneML's. `by_annotator` takes sub-folders for annotators.
     """
     corpus = resolve(source, Options.of(schema, ignore, map, types), by_annotator)
@@ -118,7 +121,7 @@ def read(
         corpus = corpus.by(annotator)
     if isinstance(source, Corpus) or corpus.release:
         return corpus
-    return _admit(corpus.keep(lambda entry: annotator in (None, entry.annotator)), skip_invalid, jobs)
+    return admit(corpus.keep(lambda entry: annotator in (None, entry.annotator)), skip_invalid, jobs)
 
 
 def load_corpus(name: StrPath, version: str | None = None, *, annotator: str | None = None) -> Corpus:
@@ -128,7 +131,8 @@ def load_corpus(name: StrPath, version: str | None = None, *, annotator: str | N
     return read(name, annotator=annotator)
 
 
-def _admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
+def admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
+    """Check a corpus, and keep the documents that can be read."""
     verdicts = _check(corpus, jobs)
     problems = [problem for verdict in verdicts for problem in verdict.problems]
     errors = [problem for problem in problems if problem.blocks_reading]

@@ -66,7 +66,10 @@ class BratEntry(Entry):
 
     def _load(self, options: Options) -> Loaded:
         content, text = self._contents()
-        annotation, standoff, problems = read_standoff(content, text, options, str(self.ann))
+        try:
+            annotation, standoff, problems = read_standoff(content, text, options, str(self.ann))
+        except FormatError as error:
+            raise UnreadableError(str(self.ann), str(error)) from None
         return Loaded(Document(self.id, text, annotation, self.annotator, standoff), problems)
 
     def _contents(self) -> tuple[str, str]:

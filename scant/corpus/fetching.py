@@ -84,7 +84,9 @@ def _fetch_texts(release: Release, local: Path | None, downloader: Downloader) -
         content = texts[listing.id].encode()
         for annotator in listing.annotators:
             offsets = release.sealed(annotation_path(annotator, listing.id, ".offsets")).read_text()
-            standoff = brat.format_lines(with_quotes(brat.parse(offsets), texts[listing.id]))
+            standoff = brat.format_lines(
+                with_quotes(brat.parse(offsets, listing.characters), texts[listing.id])
+            )
             pairs[f"{annotator}/{listing.id}.txt"] = content
             pairs[f"{annotator}/{listing.id}.ann"] = standoff.encode()
     if edited := _store(release.fetched_folder, pairs, downloader.progress):

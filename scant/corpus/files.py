@@ -45,8 +45,10 @@ class File(NamedTuple):
 
     @classmethod
     def at(cls, path: str | Path) -> "File":
-        # What cannot be measured cannot be read either, and the reading reports why.
-        return cls(str(path), os.path.getsize(path) if os.path.isfile(path) else 0)
+        try:
+            return cls(str(path), os.path.getsize(path))
+        except OSError:  # it cannot be read either, and the reading reports why
+            return cls(str(path))
 
     def __str__(self) -> str:
         return self.path if self.member is None else f"{self.path}/{self.member}"
@@ -78,7 +80,8 @@ class File(NamedTuple):
             with _archive(self.path).open(self.member) as member:
                 return member.read(self.size + 1)  # an archive may understate the size
         with open(self.path, "rb") as stream:
-            return stream.read(-1 if os.path.isfile(self.path) else MAX_FILE_BYTES + 1)  # a pipe has no size
+            # A pipe or a device has no size, and may have no end.
+            return stream.read(-1 if self.size or os.path.isfile(self.path) else MAX_FILE_BYTES + 1)
 
     def read_text(self) -> str:
         """Decode as brat does: strict UTF-8, with line endings and any byte order mark left in."""
@@ -126,9 +129,11 @@ def _walk(top: str, closed: list[File] | None) -> Iterator[tuple[str, File]]:
             closed.append(File(folder, fault=_cannot_read(error)))
             continue
         for child in children:
-            if os.path.isdir(child.path):
+            if child.is_file(follow_symlinks=False):
+                yield prefix + child.name, File.at(child.path)
+            elif os.path.isdir(child.path):
                 heappush(waiting, (linked or child.is_symlink(), f"{prefix}{child.name}/", child.path))
-            elif child.is_symlink() or child.is_file():
+            elif child.is_symlink():
                 yield prefix + child.name, File.at(child.path)
 
 

@@ -18,6 +18,7 @@ from scant.corpus.dataset import Corpus
 from scant.corpus.datasheet import draft_datasheet
 from scant.corpus.entries import Entry
 from scant.corpus.files import File, list_files
+from scant.corpus.freezing import freeze
 from scant.corpus.manifest import (
     DATASHEET,
     MANIFEST,
@@ -30,7 +31,7 @@ from scant.corpus.manifest import (
     sentences_path,
     sha256,
 )
-from scant.corpus.releases import Release, freeze, with_quotes
+from scant.corpus.releases import Release, with_quotes
 from scant.corpus.sources import Source
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.labels.sentences import segmentation_of
@@ -72,7 +73,7 @@ def release(
     `splits` maps each work to a split, or is a TSV file with those two columns; by default works are dealt
     out with `seed`. Without `texts`, a TSV file of `originals` says where `fetch` can get them.
     A document with nothing marked counts as unfinished, unless `keep_unmarked` says that it has no scene.
-    `options` are those of `scant.read`.
+    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     if not re.fullmatch(NAME, name) or not re.fullmatch(VERSION, version):
         raise UsageError(

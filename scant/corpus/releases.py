@@ -9,7 +9,6 @@ from pathlib import Path
 from scant import brat
 from scant.corpus.entries import Entry, Loaded
 from scant.corpus.files import File, UnreadableError, list_files
-from scant.corpus.freezing import freeze as freeze
 from scant.corpus.freezing import thaw
 from scant.corpus.manifest import (
     MANIFEST,

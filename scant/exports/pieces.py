@@ -70,11 +70,12 @@ def as_text(write: Callable[[Document], tuple[str, Counter[str]]], document: Doc
 
 
 def as_docbin(document: Document) -> Piece:
-    from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
     doc, changes = docbin.to_doc(document, Vocab())
-    return Piece(DocBin(docs=[doc], store_user_data=True).to_bytes(), changes + _brat_extras(document))
+    alone = docbin.new_bin()
+    alone.add(doc)
+    return Piece(alone.to_bytes(), changes + _brat_extras(document))
 
 
 def _brat_extras(document: Document) -> Counter[str]:

@@ -10,7 +10,7 @@ from scant.schema import ENTITY_TYPES, SEGMENT_TYPES, VISUAL_TYPES
 from scant.text.paragraphs import trim
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, DocBin
     from spacy.vocab import Vocab
 
 _GROUP_OF = {
@@ -18,6 +18,13 @@ _GROUP_OF = {
     for group, kinds in {"segments": SEGMENT_TYPES, "entities": ENTITY_TYPES, "vdl": VISUAL_TYPES}.items()
     for kind in kinds
 }
+
+
+def new_bin() -> "DocBin":
+    """By default a DocBin also stores columns that would be empty, at eight bytes a token each."""
+    from spacy.tokens import DocBin
+
+    return DocBin(["ORTH", "SENT_START", "ENT_IOB", "ENT_TYPE", "ENT_ID"], store_user_data=True)
 
 
 def to_doc(document: Document, vocab: "Vocab") -> tuple["Doc", Counter[str]]:

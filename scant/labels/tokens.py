@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from operator import ne
 from typing import NamedTuple
 
 from scant.document import Range, Span
@@ -99,16 +100,15 @@ class Tagger:
                 yield Stretch(number, position, limit)
 
     def _flatten(self, spans: Iterable[Span]) -> list[tuple[int, int, str]]:
-        pieces = []
+        marked = []
         for span in spans:
             parts = span.pieces(self.text)
             self.changes[SPLIT] += len(parts) > 1
-            for part in parts:
-                start, end = trim(self.text, *part)
-                if start < end:
-                    snapped = self._token_at(start)[0], self._token_at(end - 1)[1]
-                    self.changes[SNAPPED] += snapped != (start, end)
-                    pieces.append((*snapped, span.type))
+            trimmed = [trim(self.text, *part) for part in parts]
+            marked += [(start, end, span.type) for start, end in trimmed if start < end]
+        token_at = self._tokens_at({edge for start, end, _ in marked for edge in (start, end - 1)})
+        pieces = [(token_at[start][0], token_at[end - 1][1], kind) for start, end, kind in marked]
+        self.changes[SNAPPED] += sum(map(ne, pieces, marked))
         chunks, taken = [], 0
         for start, end, kind in sorted(pieces, key=lambda piece: (piece[0], -piece[1])):
             if end <= taken:
@@ -121,11 +121,18 @@ class Tagger:
             taken = end
         return chunks
 
-    def _token_at(self, offset: int) -> Range:
+    def _tokens_at(self, offsets: Iterable[int]) -> dict[int, Range]:
+        """In order, so that each search starts at the last token, even in a text with no spaces."""
+        found, last = {}, (0, 0)
+        for offset in sorted(offsets):
+            if offset >= last[1]:
+                last = self._token_at(offset, last[1]) or last
+            found[offset] = last if offset < last[1] else (offset, offset + 1)
+        return found
+
+    def _token_at(self, offset: int, earliest: int) -> Range | None:
         number = bisect_right(self.sentences, (offset, len(self.text))) - 1
         start, end = self.sentences[number] if number >= 0 else (0, 0)
-        after_space = self.text.rfind(" ", start, offset) + 1
-        for token in self.tokenizer.finditer(self.text, max(start, after_space), end):
-            if token.end() > offset:
-                return token.span()
-        return offset, offset + 1
+        start = max(start, earliest)
+        tokens = self.tokenizer.finditer(self.text, max(start, self.text.rfind(" ", start, offset)), end)
+        return next((token.span() for token in tokens if token.end() > offset), None)

@@ -114,7 +114,7 @@ def _recorded_annotators(top: Path) -> list[str]:
         return []
     try:
         names = json.loads(path.read_bytes())["annotators"]
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         names = None
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise ScantError(f"{path} is damaged; delete it, and name every annotator with --annotators")

@@ -52,14 +52,24 @@ def _recounted(lost: Mapping[int, TextBound], sound: Mapping[int, TextBound], te
     """The one miscount that explains most of the lost spans, and that no sound span speaks against."""
     drifts = []
     for cause, move in _miscounts(text):
-        found = {line: new for line, span in lost.items() if fits(new := moved(span, move), text)}
-        if 2 * len(found) > len(lost):
+        if found := _if_most_fit(lost, move, text):
             others = {line: moved(span, move) for line, span in sound.items()}
             if all(fits(span, text) for span in others.values()):
                 drifts.append(Drift(found | others, cause, sorted(found)))
     best = max(drifts, key=lambda drift: len(drift.lines), default=Drift({}))
     tied = any(len(drift.lines) == len(best.lines) and drift.moved != best.moved for drift in drifts)
     return Drift({}) if tied else best
+
+
+def _if_most_fit(spans: Mapping[int, TextBound], move: Move, text: str) -> dict[int, TextBound]:
+    """The moved spans that fit, or none unless they are more than half."""
+    found = {}
+    for tried, (line, span) in enumerate(spans.items(), 1):
+        if fits(new := moved(span, move), text):
+            found[line] = new
+        elif 2 * (tried - len(found)) >= len(spans):
+            return {}
+    return found
 
 
 def _miscounts(text: str) -> Iterator[tuple[str, Move]]:

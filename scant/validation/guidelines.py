@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from scant.document import Annotation, Range, Relation, holders, overlaps
 from scant.schema import ENTITY_TYPES, LOCATION, PROGRESSION_TYPES, SDS, SEGMENT_TYPES, SEQUENCE
+from scant.text.paragraphs import split_paragraphs
 from scant.text.sentences import split_sentences, surely_holds_a_sentence
 from scant.text.tokens import WORD_CHARACTER, has_word
 from scant.validation.problems import Finding, excerpt
@@ -22,6 +23,7 @@ class Subject:
     def __init__(self, annotation: Annotation, text: str, lines: Mapping[str, int]) -> None:
         self.text = text
         self.lines = lines
+        self._sentences: dict[Range, list[Range]] = {}
         self._words: dict[Range, Range] = {}
         self.segments = annotation.select(*SEGMENT_TYPES)
         self.entities = annotation.select(*ENTITY_TYPES)
@@ -34,8 +36,15 @@ class Subject:
         ]
 
     @cached_property
-    def sentences(self) -> list[Range]:
-        return split_sentences(self.text)
+    def paragraphs(self) -> list[Range]:
+        return list(split_paragraphs(self.text))
+
+    def sentences_near(self, start: int, end: int) -> Iterator[Range]:
+        """Those that a range touches. Few paragraphs are ever asked for, so only those are split."""
+        for paragraph in _touched(self.paragraphs, start, end):
+            if paragraph not in self._sentences:
+                self._sentences[paragraph] = split_sentences(self.text, [paragraph])
+            yield from _touched(self._sentences[paragraph], start, end)
 
     def words_of(self, sentence: Range) -> Range:
         """From its first word to its last. Kept, since thousands of spans may share a sentence."""
@@ -49,6 +58,10 @@ class Subject:
 
     def finding(self, name: str, code: str, message: str) -> Finding:
         return Finding(self.lines.get(name), code, f"{name} {message}")
+
+
+def _touched(ranges: list[Range], start: int, end: int) -> list[Range]:
+    return ranges[max(0, bisect_left(ranges, (start,)) - 1) : bisect_left(ranges, (end,))]
 
 
 def breaches(annotation: Annotation, text: str, lines: Mapping[str, int], whole: bool) -> list[Finding]:
@@ -90,9 +103,7 @@ def short_segments(subject: Subject) -> Iterator[Finding]:
     for span in subject.segments:
         if span.type != SDS or surely_holds_a_sentence(text, span.start, span.end):
             continue
-        first = max(0, bisect_left(subject.sentences, (span.start,)) - 1)
-        last = bisect_left(subject.sentences, (span.end,))
-        extents = map(subject.words_of, subject.sentences[first:last])
+        extents = map(subject.words_of, subject.sentences_near(span.start, span.end))
         if not any(span.start <= start and end <= span.end for start, end in extents):
             yield subject.finding(span.id, "sds-under-sentence", "holds no whole sentence")
 

@@ -8,7 +8,6 @@ from scant import brat
 from scant.brat.records import Equivalence, Event, Line, TextBound, text_bounds
 from scant.brat.writing import rewrite
 from scant.document import Annotation, Relation, Span
-from scant.errors import FormatError
 from scant.schema import RELATION_TYPES, SDS, SPAN_TYPES, Vocabulary, fold
 from scant.validation.guidelines import breaches
 from scant.validation.mending import mend, tidy
@@ -28,13 +27,9 @@ class Reading(NamedTuple):
 
 
 def read_standoff(content: str, text: str, options: Options, path: str) -> Reading:
-    try:
-        as_written = brat.parse(content, len(text))
-    except FormatError as error:
-        return Reading(
-            Annotation(), content, [Problem.of(Finding(None, "unreadable-file", str(error)), path)]
-        )
-    lines, misplaced = _understand(as_written, text, options)
+    as_written = brat.parse(content, len(text))
+    lines, misplaced = _placed(_as_meant(as_written, options), text, options)
+    lines = with_names(lines, options.vocabulary)
     findings = [*unparsed_lines(lines), *broken_ids(lines), *misplaced]
     annotation, line_of = to_annotation(lines, options.vocabulary, len(text))
     if options.sceneml:
@@ -54,7 +49,10 @@ def read_standoff(content: str, text: str, options: Options, path: str) -> Readi
 
 def reread_standoff(content: str, text: str, options: Options) -> Reading:
     """Read a file that has been checked already, without looking for its problems again."""
-    lines, _ = _understand(brat.parse(content), text, options)
+    lines = _as_meant(brat.parse(content), options)
+    if any("\n" in span.quote or not span.runs_forward for span in text_bounds(lines).values()):
+        lines, _ = _placed(lines, text, options)
+    lines = with_names(lines, options.vocabulary)
     return Reading(to_annotation(lines, options.vocabulary, len(text))[0], brat.format_lines(lines), [])
 
 
@@ -77,8 +75,9 @@ def to_annotation(
     for number, _, record in lines:
         if type(record) is TextBound:
             fragments = record.fragments
-            if len(fragments) > 1 or fragments[0][0] >= fragments[0][1]:
-                fragments = tuple(sorted([fragment for fragment in fragments if fragment[0] < fragment[1]]))
+            if not record.runs_forward:
+                fragments = tuple([fragment for fragment in fragments if fragment[0] < fragment[1]])
+            fragments = tuple(sorted(fragments)) if len(fragments) > 1 else fragments
             if fragments and fragments[-1][1] <= length:
                 name = f"{record.id}_{number}" if record.id in line_of else record.id
                 spans.append(Span(name, vocabulary.read(record.type), fragments))
@@ -101,13 +100,16 @@ def to_annotation(
     return Annotation.of(spans, relations), line_of
 
 
-def _understand(lines: list[Line], text: str, options: Options) -> tuple[list[Line], list[Finding]]:
-    if "spaces-for-tabs" in options.ignore:
-        lines = [tabbed(line) for line in lines]
+def _as_meant(lines: list[Line], options: Options) -> list[Line]:
+    return [tabbed(line) for line in lines] if "spaces-for-tabs" in options.ignore else lines
+
+
+def _placed(lines: list[Line], text: str, options: Options) -> tuple[list[Line], list[Finding]]:
+    """The lines with what brat had broken mended, and what is wrong with their offsets."""
     misplaced = list(offset_faults(lines, text))
     if any(finding.code in BROKEN_BY_BRAT for finding in misplaced):
-        lines, misplaced = _recover(lines, misplaced, text, options.vocabulary)
-    return with_names(lines, options.vocabulary), misplaced
+        return _recover(lines, misplaced, text, options.vocabulary)
+    return lines, misplaced
 
 
 def _recover(
