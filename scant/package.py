@@ -19,7 +19,11 @@ def signature(**settings: object) -> str:
     return "|".join(f"{name}:{value}" for name, value in {**settings, "scant": VERSION}.items())
 
 
-def require(module: str, purpose: str, package: str | None = None) -> None:
-    """Stop with the install command if an optional library is missing."""
+def require(module: str, purpose: str, extra: str | None = None) -> None:
+    """Stop with the install command if an optional library, or one of an `extra`, is missing."""
     if find_spec(module) is None:
-        raise ScantError(f"{purpose} needs {module}; run `pip install {package or module}`")
+        # scant is not on PyPI, where its name may be someone else's.
+        command = (
+            f"`pip install '.[{extra}]'` in scant's source folder" if extra else f"`pip install {module}`"
+        )
+        raise ScantError(f"{purpose} needs {module}; run {command}")

@@ -9,7 +9,7 @@ SIZES = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "nu
 
 def write_tiny_encoder(folder, words=()):
     """A BERT with random weights. It knows the given words, and spells out any others."""
-    pytest.importorskip("transformers", reason="run `pip install 'scant[bert]'`")
+    pytest.importorskip("transformers", reason="run `pip install '.[bert]'`")
     import torch
     from transformers import BertConfig, BertModel, BertTokenizer
 

@@ -172,7 +172,7 @@ def test_latex_compiles(tmp_path, cli):
 
 def test_gamma_says_how_to_get_its_library(cli, monkeypatch):
     monkeypatch.setattr("scant.package.find_spec", lambda name: None)
-    assert "scant[gamma]" in cli("agree", "sample", "--gamma", code=1).stderr
+    assert "`pip install '.[gamma]'`" in cli("agree", "sample", "--gamma", code=1).stderr
 
 
 def test_gamma_is_seeded_and_symmetric(tmp_path, caplog):

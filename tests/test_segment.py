@@ -231,7 +231,7 @@ def test_another_scene_model_keeps_to_the_layout_too():
 
 
 def test_training_learns_the_labels_and_records_the_unlabelled_texts(cli, tmp_path):
-    pytest.importorskip("transformers", reason="run `pip install 'scant[bert]'`")
+    pytest.importorskip("transformers", reason="run `pip install '.[bert]'`")
     from encoders import write_tiny_encoder
 
     # This annotator cuts where the shipped model would not.

@@ -1,5 +1,7 @@
 """`scant.agree`: measure each document once, and gather the results."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -45,13 +47,13 @@ def agree(
     kappa_only: bool = False,
     seed: int = 0,
     annotator: str | Iterable[str] = (),
-    **options: "Unpack[ReadingOptions]",
+    **options: Unpack[ReadingOptions],
 ) -> Agreement:
     """Measure agreement within a project, or between sources.
 
     `thesis` follows the conventions of Table 5.5. `annotator` narrows a project to those named.
     Every layer that was marked is compared too, unless `thesis` or `kappa_only`. `gamma` needs the extra.
-    `options` are those of `scant.read`.
+    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     require_seed(seed)
     windows = parse_windows((THESIS_WINDOWS if thesis else DEFAULT_WINDOWS) if window is None else window)
@@ -59,7 +61,7 @@ def agree(
     if not (thesis or kappa_only):
         layers += [Segments(), Entities(), Visual(), SameScene(), Progression()]
     if gamma:
-        require("pygamma_agreement", "gamma", "'scant[gamma]'")
+        require("pygamma_agreement", "gamma", "gamma")
         layers.insert(1, Gamma(seed))
     pairing = pair_up(several(source, *others), annotator, **options)
 

@@ -25,7 +25,7 @@ def workers_for(jobs: Jobs, scheduler: str | None) -> Iterator[Jobs]:
         raise UsageError("give either --jobs or --scheduler; the cluster has its own number of workers")
     if not scheduler.strip():  # Dask would take it for no address
         raise UsageError("--scheduler needs an address, such as tcp://HOST:8786")
-    require("distributed", "--scheduler", "'scant[dask]'")
+    require("distributed", "--scheduler", "dask")
     from distributed import Client
     from distributed.utils import silence_logging_cmgr
 

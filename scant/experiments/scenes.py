@@ -37,7 +37,7 @@ class Scenes(Design):
     needs_dev = True
 
     def __init__(self) -> None:
-        require("scipy", "the Mann-Whitney test", "'scant[baselines]'")
+        require("scipy", "the Mann-Whitney test", "baselines")
 
     def classes(self, example: Labelled) -> Sequence[int]:
         return list(_marks(example.labels.boundaries(), example))

@@ -28,13 +28,13 @@ class MissingResourceError(ScantError):
 def require_baselines(*modules: str) -> None:
     """Stop unless these libraries of the `baselines` extra are installed."""
     for module in modules:
-        require(module, "this model", "'scant[baselines]'")
+        require(module, "this model", "baselines")
 
 
 def require_bert(purpose: str, *others: str) -> None:
     """Stop unless torch, transformers and these other libraries of the `bert` extra are installed."""
     for module in ("torch", "transformers", *others):
-        require(module, purpose, "'scant[bert]'")
+        require(module, purpose, "bert")
 
 
 @cache
