@@ -1,5 +1,7 @@
 """`scant.stats`: what a corpus holds, as in Table 5.4 of the thesis."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,7 +52,7 @@ class Statistics:
             totals[document.annotator].update({"documents": 1, **document.counts})
         return {annotator: dict(counts) for annotator, counts in totals.items()}
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return render(self.tables())
 
     def as_json(self) -> dict[str, Any]:
@@ -74,8 +76,11 @@ class Statistics:
         return [Table(self.source, columns, rows, [note])]
 
 
-def stats(source: Source, *, annotator: str | None = None, **options: "Unpack[ReadingOptions]") -> Statistics:
-    """Count sentences, words, segments and scenes. `options` are those of `scant.read`."""
+def stats(source: Source, *, annotator: str | None = None, **options: Unpack[ReadingOptions]) -> Statistics:
+    """Count sentences, words, segments and scenes.
+
+    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    """
     corpus = read(source, annotator=annotator, **options)
     documents = sorted(
         corpus.map(_count, options.get("jobs", 1)), key=lambda row: (row.id, row.annotator or "")

@@ -1,5 +1,7 @@
 """`scant.evaluate`: score predicted segmentations against gold ones."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Sequence
 from functools import partial
@@ -57,13 +59,13 @@ def evaluate(
     skip_missing: bool = False,
     allow_training: bool = False,
     seed: int = 0,
-    **options: "Unpack[ReadingOptions]",
+    **options: Unpack[ReadingOptions],
 ) -> Evaluation:
     """Score each document on gold's sentences, with even spacing as the floor. `annotator` is gold's.
 
     A gold document with no prediction gets the worst value of every score, unless `skip_missing`.
     Predictions on texts that the model was trained on are refused, unless `allow_training`.
-    `options` are those of `scant.read`.
+    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     leniency = Window.parse(window)
     require_seed(seed)

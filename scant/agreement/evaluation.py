@@ -43,7 +43,7 @@ class Evaluation:
     """What a reader of the scores should know, each with the document that it is about."""
     signature: str
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return render(self.tables())
 
     @property

@@ -32,7 +32,7 @@ class Agreement:
     """The predictions that annotations started from. One that is `shared` inflates agreement."""
     thesis: bool = False
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return render(self.tables())
 
     def as_json(self) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """`scant.adjudicate`: write a consensus that can be finished in brat, and a log of every decision."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -44,7 +46,7 @@ class Adjudication:
     def open(self) -> int:
         return sum(counts["open"] for counts in self.documents.values())
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return render(self.tables())
 
     def as_json(self) -> dict[str, Any]:
@@ -75,9 +77,12 @@ def adjudicate(
     window: int | str = 3,
     force: bool = False,
     annotator: str | Iterable[str] = (),
-    **options: "Unpack[ReadingOptions]",
+    **options: Unpack[ReadingOptions],
 ) -> Adjudication:
-    """Merge a project's annotators, or several sources, into `out`. `options` are those of `scant.read`."""
+    """Merge a project's annotators, or several sources, into `out`.
+
+    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    """
     leniency = Window.parse(window)
     pairing = pair_up(several(source), annotator, **options)
     drafts = parallel.run(partial(_merge, leniency), pairing.panels, options.get("jobs", 1), doing="merging")

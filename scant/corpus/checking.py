@@ -1,5 +1,7 @@
 """Check whole sources: to report their problems, or before anything else reads them."""
 
+from __future__ import annotations
+
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,5 +1,7 @@
 """`scant.diff`: what changed between two versions of a corpus, annotation by annotation."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -44,7 +46,7 @@ class Differences:
     new: str
     changes: Sequence[Change]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return render(self.tables())
 
     def as_json(self) -> dict[str, Any]:

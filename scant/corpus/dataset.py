@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True, repr=False)
 class Corpus:
-    """Sized, iterable, and indexable by document id.
+    """Documents from `scant.read` or `scant.load_corpus`: sized, iterable, and indexable by id.
 
     Where a release names a default annotator, only that one's documents show until `by` picks another.
     """

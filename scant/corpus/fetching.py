@@ -1,5 +1,7 @@
 """`scant.fetch`: put a corpus' texts, or the official corpus, into the cache: all of it or nothing."""
 
+from __future__ import annotations
+
 import os
 import tempfile
 import warnings

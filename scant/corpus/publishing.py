@@ -1,5 +1,7 @@
 """`scant.release`: freeze a project as a versioned corpus. The same input gives the same bytes."""
 
+from __future__ import annotations
+
 import csv
 import random
 import re
@@ -66,7 +68,7 @@ def release(
     keep_unmarked: bool = False,
     texts: bool = True,
     originals: StrPath | None = None,
-    **options: "Unpack[ReadingOptions]",
+    **options: Unpack[ReadingOptions],
 ) -> Release:
     """Check a project and write it to `out`, by default `NAME/VERSION`, which must not exist.
 

@@ -58,6 +58,9 @@ class Release:
     called: str
     """What a user types for it: `NAME@VERSION` or a path."""
 
+    def __repr__(self) -> str:
+        return f"<Release {self.called}>"
+
     @classmethod
     def of(cls, files: Mapping[str, File], called: str) -> "Release":
         return cls(read_manifest(files[MANIFEST]), files, called)

@@ -9,7 +9,7 @@ from scant.metrics.averages import Scores, means
 from scant.models.base import Example, Task
 from scant.models.examples import Labelled
 from scant.models.registry import AnyModel
-from scant.tables import Table
+from scant.tables import Table, render
 
 Observation = dict[str, Any]
 """JSON values: whatever a design keeps of one model's predictions on one held-out part."""
@@ -80,6 +80,9 @@ class Results:
     design: Design
     parts: Mapping[str, str]
     """For each of `scopes`, a checksum of what was scored."""
+
+    def __repr__(self) -> str:
+        return render(self.tables())
 
     def as_json(self) -> dict[str, Any]:
         names = ("experiment", "corpus", "digest", "protocol", "signature", "scopes", "parts", "folds")

@@ -1,5 +1,7 @@
 """Train and score several models on the same folds."""
 
+from __future__ import annotations
+
 import os
 import re
 import time
@@ -50,12 +52,13 @@ def experiment(
     progress: Callable[[str], None] = lambda line: None,
     **options: Any,
 ) -> Results:
-    """Compare models. `options` are those of `scant.read`.
+    """Compare models.
 
     Each of `models` is a label in the experiment's tables, or `NAME[:KEY=VALUE]...`, and is trained anew.
     `saved` models are scored as they are. `fresh` repeats the fits that an earlier run finished.
     `results` are files from earlier runs, whose rows join the tables. With the protocol `split`, `dev`
     replaces the source's own, and the models are scored on each of `tests` too.
+    `options` are `annotator`, `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     design = _design(name)
     require_choice("protocol", protocol, PROTOCOLS)

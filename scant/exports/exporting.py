@@ -1,5 +1,7 @@
 """`scant.export`: write a whole corpus in one format."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,7 +19,7 @@ from scant.corpus.sources import Source
 from scant.document import Document
 from scant.errors import UsageError
 from scant.exports import pieces
-from scant.formats import jsonl, rows, sceneml, stss
+from scant.formats import docbin, jsonl, rows, sceneml, stss
 from scant.labels.tokens import SCHEMES
 from scant.output import StrPath, write_folder
 from scant.package import require
@@ -54,11 +56,12 @@ def export(
     force: bool = False,
     annotator: str | None = None,
     scheduler: str | None = None,
-    **options: "Unpack[ReadingOptions]",
+    **options: Unpack[ReadingOptions],
 ) -> Export:
-    """Write a source to `out`, or to standard output. `options` are those of `scant.read`.
+    """Write a source to `out`, or to standard output.
 
     If the source has errors, nothing is written. A large export that was stopped goes on where it was.
+    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     names = [name.strip() for name in (types.split(",") if isinstance(types, str) else types) if name.strip()]
     style = pieces.Style(scheme, sentences, tokens, text)
@@ -227,12 +230,10 @@ def _write_files(convert: _Convert, suffix: str, writing: _Writing) -> None:
 
 def _write_docbin(writing: _Writing) -> None:
     writing.corpus.require_one_annotator("a DocBin")
-    from spacy.tokens import DocBin
-
-    docs = DocBin(store_user_data=True)
+    docs = docbin.new_bin()
     with writing.batch(pieces.as_docbin) as (batch, converted), batch.open() as stream:
         for _, piece in converted:
-            docs.merge(DocBin(store_user_data=True).from_bytes(piece.content))
+            docs.merge(docbin.new_bin().from_bytes(piece.content))
         stream.write(docs.to_bytes())
 
 

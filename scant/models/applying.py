@@ -1,12 +1,13 @@
 """What applying a model of any task starts from: the model, and the sentences that it is to read."""
 
+import warnings
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from scant.corpus.manifest import sha256
-from scant.document import Range
-from scant.errors import ScantError, UsageError
+from scant.document import Document, Range
+from scant.errors import ScantError, ScantWarning, UsageError
 from scant.models.base import Model, Task
 from scant.models.registry import AnyModel, load_model
 from scant.models.storage import DESCRIPTION, SHIPPED, is_saved
@@ -55,6 +56,18 @@ def _load(place: str, digest: str) -> AnyModel:
     if _identify(place)[1] != digest:
         raise ScantError(f"{place} is not the model that the run began with; put the same one there")
     return model
+
+
+def document_of(text: str, function: str) -> Document:
+    """The text that was given to `function`, for which a path is easily mistaken."""
+    advice = f"{function} takes the text itself"
+    if not isinstance(text, str):
+        raise UsageError(f"{advice}, not a {type(text).__name__}; read the file first")
+    if text[-4:].lower() == ".txt" and "\n" not in text:
+        warnings.warn(
+            f"{advice}, and {text!r} looks like a path; read the file first", ScantWarning, stacklevel=3
+        )
+    return Document("text", text)
 
 
 def body_sentences(text: str) -> list[Range]:

@@ -1,5 +1,7 @@
 """What every model does: describe a document, learn from examples, and annotate."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -99,7 +101,10 @@ class Model(ABC, Generic[Settings, Features]):
         return replace(example, features=self.describe(example.document.text, example.labels.sentences))
 
     def predict(self, source: Source, **options: Any) -> Corpus:
-        """Annotate a source's texts afresh. `options` are those of `scant.read`."""
+        """Annotate a source's texts afresh.
+
+        `options` are `annotator`, `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+        """
         corpus = read(source, **options)
         return Corpus.of(self._predictions(corpus), self.name)
 

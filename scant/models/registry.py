@@ -1,5 +1,7 @@
 """The models by name: list them, train one, or load one that was saved."""
 
+from __future__ import annotations
+
 import dataclasses
 import json
 from collections.abc import Mapping, Sequence

@@ -1,5 +1,7 @@
 """Lay out a brat project, or add texts and annotators to one. No file of an annotator's is ever replaced."""
 
+from __future__ import annotations
+
 import json
 import os
 import re

@@ -1,5 +1,7 @@
 """Repair the `.ann` files of brat folders. Texts are never changed."""
 
+from __future__ import annotations
+
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,5 +1,7 @@
 """`scant.write_report`: one HTML page that holds the texts, their annotations and the tables."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -58,13 +60,13 @@ def write_report(
     window: int = 3,
     seed: int = 0,
     annotator: str | Iterable[str] = (),
-    **options: "Unpack[ReadingOptions]",
+    **options: Unpack[ReadingOptions],
 ) -> None:
     """Write one offline page for a source, or for a list of sources that each stand for an annotator.
 
     Boundaries at most `window` sentences apart are a near miss. `annotator` narrows it to those named.
     Plain texts with no annotations are shown with the shipped models' predictions.
-    `options` are those of `scant.read`.
+    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     if out != "-" and Path(out).suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"a report is a web page, so {out} must end in .html")

@@ -1,9 +1,11 @@
 """`scant.segment`: the scenes in a plain text."""
 
+from __future__ import annotations
+
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -11,7 +13,7 @@ import numpy as np
 
 from scant.document import Annotation, Document
 from scant.errors import ScantError, UsageError
-from scant.models.applying import model_for
+from scant.models.applying import document_of, model_for
 from scant.models.registry import AnyModel
 from scant.models.scenes.base import SceneModel, Scored, annotation_from
 from scant.models.scenes.prose import Prose
@@ -53,7 +55,7 @@ class Outline:
     """A text's passages, in order. As a sequence, it holds those that are scenes."""
 
     passages: list[Passage]
-    document: Document = field(repr=False)
+    document: Document
     """The text with its SDSs, for `scant.export` and the like. Its `standoff` has the notes of origin."""
 
     @property
@@ -69,6 +71,9 @@ class Outline:
         """Where each passage but the first starts."""
         return [Boundary(one.start, one.sentence, one.confidence) for one in self.passages[1:]]
 
+    def __repr__(self) -> str:
+        return f"{self.document.id}: {counted(len(self), 'scene')}\n" + "".join(map(_line, self.passages))
+
     def __len__(self) -> int:
         return len(self.scenes)
 
@@ -79,6 +84,15 @@ class Outline:
         return self.scenes[index]
 
 
+def _line(passage: Passage) -> str:
+    opening = "".join(filter(str.isprintable, passage.opening))
+    size = counted(passage.words, "word")
+    if passage.type in (SDS, NON_SCENE):
+        name = f"scene {passage.scene}" if passage.scene else passage.type
+        return f"  {name:<10} {passage.confidence:.2f} {size:>12}  {opening}\n"
+    return f"\n{opening}\n" if passage.chapter else f"\n({passage.type.replace('-', ' ')}, {size})\n"
+
+
 class Grain(NamedTuple):
     """How finely to cut: a multiple of the model's own number of cuts, or a number of scenes."""
 
@@ -86,7 +100,7 @@ class Grain(NamedTuple):
     scenes: int | None = None
 
     @classmethod
-    def of(cls, granularity: float | str | None, scenes: int | None) -> "Grain":
+    def of(cls, granularity: float | str | None, scenes: int | None) -> Grain:
         if granularity is not None and scenes is not None:
             raise UsageError("give either a granularity or a number of scenes, not both")
         if scenes is not None and not (isinstance(scenes, int | np.integer) and scenes > 0):
@@ -114,10 +128,8 @@ def segment(
     `granularity` multiplies the number of cuts that the model makes: `coarse` is 0.5 and `fine` is 2.
     `scenes` fixes the number of scenes instead. No scene runs across a heading or a scene-break mark.
     """
-    if not isinstance(text, str):
-        raise UsageError(f"segment takes the text itself, not a {type(text).__name__}; read the file first")
-    grain = Grain.of(granularity, scenes)
-    return outline_of(grain, model_for("scenes", model), Document("text", text))
+    document, grain = document_of(text, "segment"), Grain.of(granularity, scenes)
+    return outline_of(grain, model_for("scenes", model), document)
 
 
 def outline_of(grain: Grain, model: AnyModel, document: Document) -> Outline:

@@ -1,5 +1,7 @@
 """`scant segment`: segment many texts, and write their outlines in one format."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Callable
@@ -12,7 +14,6 @@ from scant.models.library import Frame, Library, Processed, Texts, format_for
 from scant.models.registry import AnyModel
 from scant.models.scenes.segmenting import SHIPPED_SEGMENTER, Grain, Outline, Passage, outline_of
 from scant.output import StrPath
-from scant.schema import NON_SCENE, SDS
 from scant.tables import Table, counted, delimited
 from scant.validation.options import require_choice
 
@@ -55,21 +56,6 @@ def _render(grain: Grain, form: str, model: AnyModel, document: Document) -> tup
     return _WRITERS[form](outline_of(grain, model, document)), Counter()
 
 
-def _text(outline: Outline) -> str:
-    return f"{outline.document.id}: {counted(len(outline), 'scene')}\n" + "".join(
-        map(_line, outline.passages)
-    )
-
-
-def _line(passage: Passage) -> str:
-    opening = "".join(filter(str.isprintable, passage.opening))
-    size = counted(passage.words, "word")
-    if passage.type in (SDS, NON_SCENE):
-        name = f"scene {passage.scene}" if passage.scene else passage.type
-        return f"  {name:<10} {passage.confidence:.2f} {size:>12}  {opening}\n"
-    return f"\n{opening}\n" if passage.chapter else f"\n({passage.type.replace('-', ' ')}, {size})\n"
-
-
 def _json(outline: Outline) -> str:
     passages = [passage._asdict() for passage in outline.passages]
     document = {"id": outline.document.id, "scenes": len(outline), "passages": passages}
@@ -77,7 +63,7 @@ def _json(outline: Outline) -> str:
 
 
 _WRITERS: dict[str, Callable[[Outline], str]] = {
-    "text": _text,
+    "text": str,
     "json": _json,
     "csv": lambda outline: delimited([outline.document.id, *passage] for passage in outline.passages),
     "latex": lambda outline: Table(outline.document.id, Passage._fields, outline.passages).as_latex(),

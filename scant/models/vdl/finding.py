@@ -1,13 +1,14 @@
 """`scant.find_vdl`: the visually descriptive language in a plain text."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from scant.document import Document
-from scant.errors import UsageError
 from scant.labels.sentences import NOT_VDL, WHOLLY_VDL, project
-from scant.models.applying import body_sentences, model_for
+from scant.models.applying import body_sentences, document_of, model_for
 from scant.models.registry import AnyModel
 from scant.models.vdl.spans import annotation_of
 from scant.models.vdl.tagger import Tagger
@@ -46,9 +47,8 @@ class Findings:
 
 def find_vdl(text: str, model: StrPath | AnyModel = SHIPPED_TAGGER) -> Findings:
     """Find VDL spans and each sentence's class. Project Gutenberg's header and licence are passed over."""
-    if not isinstance(text, str):
-        raise UsageError(f"find_vdl takes the text itself, not a {type(text).__name__}; read the file first")
-    return findings_in(model_for("vdl", model), Document("text", text))
+    document = document_of(text, "find_vdl")
+    return findings_in(model_for("vdl", model), document)
 
 
 def findings_in(model: AnyModel, document: Document) -> Findings:

@@ -10,7 +10,7 @@ from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL
 from scant.models.vdl.finding import Findings
 from scant.output import StrPath
 from scant.pictures import picture_format, save_picture
-from scant.tables import Table
+from scant.tables import Table, render
 
 MOST_BARS = 300
 _CLASSES = {"wholly": WHOLLY_VDL, "partly": PARTLY_VDL, "not": NOT_VDL}
@@ -34,6 +34,9 @@ class Summary:
     signature: str
     has_spans: bool
     tallies: dict[str, Counter[str]] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return render(self.tables())
 
     def add(self, name: str, counts: Mapping[str, int]) -> None:
         self.tallies.setdefault(name, Counter()).update(counts)

@@ -1,5 +1,7 @@
 """`scant vdl`: find VDL in many texts, and write it in one format."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Callable
