@@ -9,6 +9,8 @@ from typing import Any, Protocol
 
 Cell = str | int | float | None
 
+FORMS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".tex": "latex", ".iob": "iob"}
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}

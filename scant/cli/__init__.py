@@ -1,6 +1,7 @@
 """The `scant` command: one module a command, holding arguments, printing and exit codes, and no logic."""
 
 import errno
+import gc
 import io
 import os
 import signal
@@ -30,10 +31,25 @@ class _Scant(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"scant.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """click suggests only commands that are loaded, and none of a group's."""
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            from scant.cli.corpus import command as corpus
+
+            calls = {name: f"corpus {name}" for name in corpus.commands} | {name: name for name in COMMANDS}
+            if close := get_close_matches(args[0], calls, 1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {calls[close[0]]!r}?")
+        return super().resolve_command(ctx, args)
+
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """Run as a program, whose signals and standard output are its own."""
         # A batch system ends a job with SIGTERM, which must clear up as Ctrl-C does.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        gc.set_threshold(50_000)  # a corpus is millions of small objects, and few of them form cycles
         if sys.stdout is None:
             sys.stdout = open(os.devnull, "w")  # noqa: SIM115
         try:
@@ -88,5 +104,5 @@ def main() -> None:
     """Scenes and visually descriptive language in fiction.
 
     A SOURCE is a brat folder, one .ann, a .zip, the shared task's .json, SceneML .xml, a release folder,
-    or a corpus as NAME[@VERSION][:SPLIT].
+    or a corpus as NAME[@VERSION][:SPLIT]. `scant COMMAND --help` has each command's options and examples.
     """

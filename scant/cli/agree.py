@@ -3,24 +3,27 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import example, list_option, reading_options, seed_option, table_options
+from scant.cli.common import PATH, example, list_option, reading_options, seed_option, table_options
 from scant.cli.scores import show_scores
 
 
 @click.command(
     "agree", epilog=example("agree annotations/ --window 0 --window 30%", "agree ann/ bo/ --format latex")
 )
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
 @list_option(
     "--window", metavar="N", help="Sentences, or a percentage of the median SDS. Default: 0,1,3,5,30%."
 )
 @click.option("--thesis", is_flag=True, help="Print Table 5.5 of the thesis, under its conventions.")
-@click.option("--gamma", is_flag=True, help="Add gamma, which is slow and needs scant[gamma].")
+@click.option("--gamma", is_flag=True, help="Add gamma, which is slow and needs the gamma extra.")
 @click.option("--kappa-only", is_flag=True, help="Compare SDS boundaries, and no other layer.")
 @list_option("--annotator", metavar="A,B", help="Compare only these annotators.")
 @seed_option
 @reading_options
 @table_options
 def command(sources: tuple[str, ...], window: list[str], form: str, out: str | None, **options: Any) -> None:
-    """Measure agreement within a project, or between sources."""
+    """Measure agreement within a project, or between sources.
+
+    SOURCE is a project, with a sub-folder for each annotator. Several sources each stand for an annotator.
+    """
     show_scores(scant.agree(sources, window=window or None, **options), form, out)

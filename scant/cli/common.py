@@ -1,15 +1,19 @@
 """Options and printing that several commands share."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from scant.tables import FORMS_BY_SUFFIX, present
 from scant.tables import Result as Result
 from scant.tables import as_json as as_json
-from scant.tables import present
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+PATH = click.Path(readable=False)
+"""Checks nothing, but lets a shell complete file names."""
 
 
 def example(*calls: str) -> str:
@@ -49,11 +53,15 @@ jobs_option = click.option(
     help="Processes to use. Default: all cores, on large input.",
 )
 scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Work on this Dask cluster. Needs scant[dask]."
+    "--scheduler", metavar="ADDRESS", help="Work on this Dask cluster. Needs the dask extra."
 )
 force_option = click.option("--force", is_flag=True, help="Replace annotations that are in the way.")
 seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Seed for all that is random."
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="Seed for all that is random. Default: 0.",
 )
 annotator_option = click.option("--annotator", metavar="NAME", help="Take only this annotator.")
 map_option = click.option(
@@ -64,7 +72,7 @@ checking_options = together(
         "--schema",
         type=click.Choice(["sceneml", "none"]),
         default="sceneml",
-        help="With none, check the brat format alone.",
+        help="Default: sceneml. With none, check the brat format alone.",
     ),
     list_option("--ignore", metavar="CODE", help="Let this problem through. Repeatable."),
     map_option,
@@ -76,12 +84,38 @@ reading_options = together(
 )
 
 
+def by_suffix(*forms: str) -> str:
+    """How `--format` is chosen, for its help."""
+    suffixes = ", ".join(suffix for suffix, form in FORMS_BY_SUFFIX.items() if form in forms)
+    return f"Default: text; with -o, by its suffix ({suffixes})"
+
+
 def output_options(*forms: str) -> Callable[[Command], Command]:
     """`--format` and `-o`, passed on as `form` and `out`."""
+    forms = ("json", *forms)
+
+    def choose(context: click.Context, parameter: click.Parameter, named: str | None) -> str:
+        if named:
+            return named
+        # click takes the options that were given first, so `-o` is known by now.
+        implied = FORMS_BY_SUFFIX.get(Path(context.params.get("out") or "").suffix.lower(), "")
+        return implied if implied in forms else "text"
+
     return together(
-        click.option("--format", "form", type=click.Choice(["text", "json", *forms]), default="text"),
         click.option(
-            "-o", "--output", "out", metavar="FILE", help="Write to a file, not to standard output."
+            "--format",
+            "form",
+            type=click.Choice(["text", *forms]),
+            callback=choose,
+            help=f"{by_suffix(*forms)}.",
+        ),
+        click.option(
+            "-o",
+            "--output",
+            "out",
+            metavar="FILE",
+            type=PATH,
+            help="Write to a file, not to standard output.",
         ),
     )
 

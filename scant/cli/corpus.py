@@ -4,6 +4,7 @@ import click
 
 import scant
 from scant.cli.common import (
+    PATH,
     annotator_option,
     as_json,
     checking_options,
@@ -19,7 +20,7 @@ from scant.cli.common import (
 )
 
 
-@click.group("corpus", epilog=example("corpus show sample"))
+@click.group("corpus", epilog=example("corpus list", "corpus show sample"))
 def command() -> None:
     """List, fetch, verify, publish and compare versioned corpora."""
 
@@ -34,7 +35,7 @@ def list_(form: str, out: str | None) -> None:
 
 
 @command.command("show", epilog=example("corpus show sample@1.0.0 --datasheet"))
-@click.argument("corpus")
+@click.argument("corpus", type=PATH)
 @click.option("--datasheet", is_flag=True, help="Print its datasheet instead.")
 @table_options
 def show_(corpus: str, datasheet: bool, form: str, out: str | None) -> None:
@@ -53,15 +54,18 @@ def show_(corpus: str, datasheet: bool, form: str, out: str | None) -> None:
 @command.command(
     epilog=example("corpus fetch classics", "corpus fetch classics --from novels/", "corpus fetch scant")
 )
-@click.argument("corpus")
-@click.option("--from", "source", metavar="PATH", help="Take a folder, zip or tar in place of a download.")
+@click.argument("corpus", type=PATH)
+@click.option(
+    "--from", "source", metavar="PATH", type=PATH, help="Take a folder, zip or tar in place of a download."
+)
 @click.option("--mirror", metavar="URL", help="Download each file as URL/NAME. Default: SCANT_MIRROR.")
 @map_option
 @table_options
 def fetch(corpus: str, source: str | None, form: str, out: str | None, **options: Any) -> None:
-    """Get a corpus' texts, or the official corpus (scant), into the cache.
+    """Get a corpus' texts into the cache.
 
-    Every file is held against its checksum. Fetching again repairs what is damaged.
+    The CORPUS `scant` is the official one, and comes with its labels. Every file is held against its
+    checksum. Fetching again repairs what is damaged.
     """
     from scant.corpus.overview import Overview
     from scant.corpus.releases import OFFICIAL
@@ -76,7 +80,7 @@ def fetch(corpus: str, source: str | None, form: str, out: str | None, **options
 
 
 @command.command(epilog=example("corpus verify sample"))
-@click.argument("corpora", metavar="[CORPUS]...", nargs=-1)
+@click.argument("corpora", metavar="[CORPUS]...", nargs=-1, type=PATH)
 @output_options()
 def verify(corpora: tuple[str, ...], form: str, out: str | None) -> None:
     """Check every file against its checksum. Default: all corpora."""
@@ -96,24 +100,31 @@ def verify(corpora: tuple[str, ...], form: str, out: str | None) -> None:
 
 
 @command.command(epilog=example("corpus release annotations/ --name tales --version 1.0.0"))
-@click.argument("project")
-@click.option("--name", required=True)
-@click.option("--version", required=True, metavar="X.Y.Z")
-@click.option("-o", "--output", "out", metavar="DIR", help="The release folder. Default: NAME/VERSION.")
+@click.argument("project", type=PATH)
+@click.option("--name", required=True, metavar="NAME", help="What to call it, such as my-corpus.")
+@click.option("--version", required=True, metavar="X.Y.Z", help="Its version, such as 1.0.0.")
+@click.option(
+    "-o", "--output", "out", metavar="DIR", type=PATH, help="The release folder. Default: NAME/VERSION."
+)
 @click.option("--description", default="", help="One line about the corpus.")
-@click.option("--licence", "--license", "licence", default="")
-@click.option("--citation", default="")
-@click.option("--datasheet", metavar="FILE", help="Your finished datasheet. Default: a draft.")
+@click.option("--licence", "--license", "licence", default="", help="Its terms of use, such as 'CC BY 4.0'.")
+@click.option("--citation", default="", help="How to cite it.")
+@click.option("--datasheet", metavar="FILE", type=PATH, help="Your finished datasheet. Default: a draft.")
 @click.option("--default-annotator", metavar="NAME", help="Default: the one with most documents.")
 @click.option(
-    "--splits", metavar="TSV", help="Columns work and split. Default: deal works out with the seed."
+    "--splits",
+    metavar="TSV",
+    type=PATH,
+    help="Columns work and split. Default: deal works out with the seed.",
 )
 @seed_option
 @click.option("--keep-unmarked", is_flag=True, help="Take an empty annotation as finished, with no scene.")
 @click.option(
     "--texts/--no-texts", default=True, help="Without texts, only offsets and checksums are written."
 )
-@click.option("--originals", metavar="TSV", help="Columns file, sha256 and url: where fetch gets the texts.")
+@click.option(
+    "--originals", metavar="TSV", type=PATH, help="Columns file, sha256 and url: where fetch gets the texts."
+)
 @reading_options
 def release(project: str, out: str | None, **options: Any) -> None:
     """Freeze a project as a versioned corpus."""
@@ -127,8 +138,8 @@ def release(project: str, out: str | None, **options: Any) -> None:
 @command.command(
     epilog=example("corpus diff tales/1.0.0 tales/1.1.0", "corpus diff tales/1.0.0 annotations/")
 )
-@click.argument("old")
-@click.argument("new")
+@click.argument("old", type=PATH)
+@click.argument("new", type=PATH)
 @annotator_option
 @checking_options
 @table_options

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import example, reading_options, seed_option, table_options
+from scant.cli.common import PATH, example, reading_options, seed_option, table_options
 from scant.cli.scores import show_scores
 
 
@@ -13,8 +13,8 @@ from scant.cli.scores import show_scores
         "evaluate gold/ predicted/ --window 3", "evaluate sample sample --predicted-annotator second"
     ),
 )
-@click.argument("gold")
-@click.argument("predicted")
+@click.argument("gold", type=PATH)
+@click.argument("predicted", type=PATH)
 @click.option(
     "--window",
     metavar="N",
@@ -33,5 +33,8 @@ from scant.cli.scores import show_scores
 @reading_options
 @table_options
 def command(gold: str, predicted: str, form: str, out: str | None, **options: Any) -> None:
-    """Score a segmentation against a gold one."""
+    """Score a segmentation against a gold one.
+
+    GOLD and PREDICTED are sources, such as brat folders, whose documents pair by id.
+    """
     show_scores(scant.evaluate(gold, predicted, **options), form, out)

@@ -3,7 +3,16 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import example, list_option, note, reading_options, seed_option, show, table_options
+from scant.cli.common import (
+    PATH,
+    example,
+    list_option,
+    note,
+    reading_options,
+    seed_option,
+    show,
+    table_options,
+)
 from scant.cli.train import selection_options
 from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
 
@@ -18,19 +27,24 @@ from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
     ),
 )
 @click.argument("name", metavar="NAME", type=click.Choice(list(EXPERIMENTS)))
-@click.argument("source")
+@click.argument("source", type=PATH)
 @list_option(
     "--models",
     metavar="A,B",
     help="Labels from the tables, or NAME[:KEY=VALUE]... Default: the paper's models.",
 )
 @click.option(
-    "--saved", multiple=True, metavar="MODEL", help="Score a saved or shipped model as it is. Repeatable."
+    "--saved",
+    multiple=True,
+    metavar="MODEL",
+    type=PATH,
+    help="Score a saved or shipped model as it is. Repeatable.",
 )
 @click.option(
     "--results",
     multiple=True,
     metavar="PATH",
+    type=PATH,
     help="Add the rows of an earlier run's JSON, or of a folder of them. Repeatable.",
 )
 @click.option(
@@ -43,15 +57,20 @@ from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
 @click.option(
     "--folds", type=click.IntRange(min=2), metavar="N", help="Default: 5 of books, or 10 of sentences."
 )
-@click.option("--dev", metavar="SOURCE", help="With --protocol split: choose settings on this source.")
+@click.option(
+    "--dev", metavar="SOURCE", type=PATH, help="With --protocol split: choose settings on this source."
+)
 @click.option(
     "--test",
     "tests",
     multiple=True,
     metavar="SOURCE",
+    type=PATH,
     help="With --protocol split: score on this too. Repeatable.",
 )
-@click.option("--plot", metavar="FILE", help="Scenes: draw the scores along a text, as PNG, SVG or PDF.")
+@click.option(
+    "--plot", metavar="FILE", type=PATH, help="Scenes: draw the scores along a text, as PNG, SVG or PDF."
+)
 @click.option("--plot-document", metavar="ID", help="The text to draw. Default: the last one scored.")
 @click.option("--fresh", is_flag=True, help="Repeat the fits that an earlier run finished.")
 @selection_options

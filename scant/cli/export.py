@@ -4,6 +4,7 @@ import click
 
 import scant
 from scant.cli.common import (
+    PATH,
     annotator_option,
     example,
     force_option,
@@ -21,21 +22,35 @@ from scant.cli.common import (
         "export annotations/ --format sentences -o sentences.parquet",
     ),
 )
-@click.argument("source")
+@click.argument("source", type=PATH)
 @click.option(
     "--format",
     required=True,
     type=click.Choice(["iob", "sentences", "jsonl", "brat", "stss", "sceneml", "spacy"]),
+    help="iob: a tag for each token. sentences: a table of labels. jsonl: a line for each document. "
+    "stss: the shared task's JSON. sceneml: XML. spacy: a DocBin.",
 )
-@click.option("-o", "--output", "out", metavar="OUT", help="A file or a folder. Default: standard output.")
+@click.option(
+    "-o", "--output", "out", metavar="OUT", type=PATH, help="A file or a folder. Default: standard output."
+)
 @list_option(
     "--types", metavar="A,B", help="Span types to tag. Default: VDL if there is any, else SDS and ST."
 )
-@click.option("--scheme", type=click.Choice(["iob2", "io", "bilou"]), default="iob2")
 @click.option(
-    "--sentences", type=click.Choice(["auto", "lines"]), default="auto", help="With lines, one a line."
+    "--scheme", type=click.Choice(["iob2", "io", "bilou"]), default="iob2", help="Of the tags. Default: iob2."
 )
-@click.option("--tokens", type=click.Choice(["words", "whitespace"]), default="words")
+@click.option(
+    "--sentences",
+    type=click.Choice(["auto", "lines"]),
+    default="auto",
+    help="Default: auto, by rules for English. With lines, each line is a sentence.",
+)
+@click.option(
+    "--tokens",
+    type=click.Choice(["words", "whitespace"]),
+    default="words",
+    help="Default: words, with punctuation and clitics apart. whitespace is for tokenized text.",
+)
 @click.option("--text/--no-text", default=True, help="Without text, sentence labels need no fetched corpus.")
 @force_option
 @annotator_option
@@ -44,6 +59,7 @@ from scant.cli.common import (
 def command(source: str, out: str | None, **options: Any) -> None:
     """Convert annotations to another format.
 
+    SOURCE is a brat folder, a corpus such as sample:train, or another kind that `scant --help` lists.
     Sentences are written as TSV, or as CSV, JSON Lines or Parquet by the suffix of OUT.
     """
     note(*scant.export(source, out, **options).notes)

@@ -3,11 +3,11 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import as_json, checking_options, emit, example, note, output_options
+from scant.cli.common import PATH, as_json, checking_options, emit, example, note, output_options
 
 
 @click.command("fix", epilog=example("fix project/", "fix project/ --write"))
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
 @click.option("--write", is_flag=True, help="Apply the repairs, and keep each old file as NAME.ann.bak.")
 @checking_options
 @output_options()

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import example, jobs_option, list_option, note
+from scant.cli.common import PATH, example, jobs_option, list_option, note
 
 
 @click.command(
@@ -14,18 +14,21 @@ from scant.cli.common import example, jobs_option, list_option, note
         "init project --annotators cleo",
     ),
 )
-@click.argument("directory", metavar="DIR")
-@click.argument("texts", metavar="TEXT...", nargs=-1)
+@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False))
+@click.argument("texts", metavar="[TEXT]...", nargs=-1, type=PATH)
 @list_option("--annotators", metavar="A,B", help="Make a folder for each of them.")
 @click.option("--chapters", is_flag=True, help="Split each text into BOOK/01, BOOK/02 and so on.")
 @click.option("--pre-annotate", is_flag=True, help="Start each new .ann from predicted scenes, to correct.")
-@click.option("--model", metavar="M", help="The scene model for --pre-annotate. Default: segmenter.")
+@click.option(
+    "--model", metavar="M", type=PATH, help="The scene model for --pre-annotate. Default: segmenter."
+)
 @jobs_option
 def command(directory: str, texts: tuple[str, ...], **options: Any) -> None:
     """Lay out a brat project, or add to one.
 
     Each annotator gets a folder with every TEXT, an empty .ann beside each, and brat's configuration.
-    A TEXT is a plain or Project Gutenberg text in UTF-8, or a folder of them. No annotation is touched.
+    A TEXT is a plain or Project Gutenberg text in UTF-8, or a folder or .zip of them. No annotation is
+    touched.
 
     --pre-annotate holds for this run only: pass it again when you add texts or annotators.
     """

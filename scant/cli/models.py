@@ -1,10 +1,10 @@
 import click
 
-from scant.cli.common import example, show, table_options
+from scant.cli.common import PATH, example, show, table_options
 
 
 @click.command("models", epilog=example("models", "models vdl-token"))
-@click.argument("model", required=False)
+@click.argument("model", required=False, type=PATH)
 @table_options
 def command(model: str | None, form: str, out: str | None) -> None:
     """List the models that can be trained, or the settings of one.

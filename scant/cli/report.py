@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import example, list_option, note, reading_options, seed_option
+from scant.cli.common import PATH, example, list_option, note, reading_options, seed_option
 
 
 @click.command(
@@ -12,8 +12,10 @@ from scant.cli.common import example, list_option, note, reading_options, seed_o
         "report sample -o sample.html", "report ann/ bo/ -o compared.html", "report novel.txt -o novel.html"
     ),
 )
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("-o", "--output", "out", metavar="FILE.html", required=True, help="The page to write.")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
+@click.option(
+    "-o", "--output", "out", metavar="FILE.html", type=PATH, required=True, help="The page to write."
+)
 @click.option("--title", metavar="TEXT", help="The page's heading. Default: the names of the sources.")
 @click.option(
     "--window",
@@ -26,7 +28,7 @@ from scant.cli.common import example, list_option, note, reading_options, seed_o
 @seed_option
 @reading_options
 def command(sources: tuple[str, ...], out: str, **options: Any) -> None:
-    """Write an offline page with timelines, texts, disputes and tables.
+    """Write an offline page of timelines, texts and disputes.
 
     A plain text, or a folder of them with no annotations, is shown with predicted scenes and VDL.
     """

@@ -5,29 +5,44 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scant.cli.common import Command, force_option, jobs_option, note, scheduler_option, together
+from scant.cli.common import (
+    PATH,
+    Command,
+    by_suffix,
+    force_option,
+    jobs_option,
+    note,
+    scheduler_option,
+    together,
+)
 from scant.errors import ScantError
 
 if TYPE_CHECKING:
     from scant.models.library import Processed
 
-_SUFFIXES = {"json": ".json", "csv": ".csv", "latex": ".tex", "iob": ".iob"}
-
 
 def text_options(shipped: str, *forms: str) -> Callable[[Command], Command]:
-    suffixes = ", ".join(_SUFFIXES[form] for form in forms)
     return together(
-        click.argument("texts", metavar="TEXT...", nargs=-1, required=True),
+        click.argument("texts", metavar="TEXT...", nargs=-1, required=True, type=PATH),
         click.option(
-            "-o", "--output", "out", metavar="OUT", help="A folder for brat, or a file for other formats."
+            "-o",
+            "--output",
+            "out",
+            metavar="OUT",
+            type=PATH,
+            help="A folder for brat, or a file for other formats.",
         ),
         click.option(
-            "--model", default=shipped, metavar="M", help="A saved model's folder, or a shipped one's name."
+            "--model",
+            default=shipped,
+            metavar="M",
+            type=PATH,
+            help=f"A saved model's folder, or a shipped one's name. Default: {shipped}.",
         ),
         click.option(
             "--format",
             type=click.Choice(["text", *forms, "brat"]),
-            help=f"Default: text; with -o, by its suffix ({suffixes}), else brat.",
+            help=f"{by_suffix(*forms)}, else brat.",
         ),
     )
 

@@ -4,14 +4,17 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import annotator_option, example, note, reading_options, seed_option, together
+from scant.cli.common import PATH, annotator_option, example, note, reading_options, seed_option, together
 from scant.tables import counted
 
 selection_options = together(
     annotator_option,
     click.option("--agreed", is_flag=True, help="VDL: keep the sentences on which most annotators agree."),
     click.option(
-        "--captions", metavar="FILE", help="VDL: also learn these wholly visual sentences, one a line."
+        "--captions",
+        metavar="FILE",
+        type=PATH,
+        help="VDL: also learn these wholly visual sentences, one a line.",
     ),
     click.option(
         "--captions-replace",
@@ -36,8 +39,10 @@ def _parse_settings(
     ),
 )
 @click.argument("model")
-@click.argument("source")
-@click.option("-o", "--output", "out", metavar="DIR", required=True, help="A new folder for the model.")
+@click.argument("source", type=PATH)
+@click.option(
+    "-o", "--output", "out", metavar="DIR", type=PATH, required=True, help="A new folder for the model."
+)
 @click.option(
     "--set",
     "settings",
@@ -46,7 +51,9 @@ def _parse_settings(
     metavar="KEY=VALUE",
     help="Change a setting. Repeatable.",
 )
-@click.option("--dev", metavar="SOURCE", help="Held-out data for stopping, thresholds and regularisation.")
+@click.option(
+    "--dev", metavar="SOURCE", type=PATH, help="Held-out data for stopping, thresholds and regularisation."
+)
 @selection_options
 @seed_option
 @reading_options

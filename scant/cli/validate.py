@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import scant
-from scant.cli.common import annotator_option, as_json, checking_options, emit, example, output_options
+from scant.cli.common import PATH, annotator_option, as_json, checking_options, emit, example, output_options
 
 if TYPE_CHECKING:
     from scant.corpus.checking import ValidationReport
@@ -12,13 +12,16 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 
 
 @click.command("validate", epilog=example("validate annotations/ --strict --ignore orphaned-note"))
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 @annotator_option
 @checking_options
 @output_options()
 def command(sources: tuple[str, ...], strict: bool, form: str, out: str | None, **options: Any) -> None:
-    """Check annotations against the brat format and SceneML."""
+    """Check annotations against the brat format and SceneML.
+
+    SOURCE is a brat folder, a corpus such as sample:train, or another kind that `scant --help` lists.
+    """
     report = scant.validate(sources, **options)
     emit(as_json(report.as_json()) if form == "json" else _as_text(report), out)
     if report.errors or (strict and report.warnings):

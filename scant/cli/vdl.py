@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import example, show
+from scant.cli.common import PATH, example, show
 from scant.cli.texts import finish, running_options, text_options
 
 
@@ -19,7 +19,7 @@ from scant.cli.texts import finish, running_options, text_options
 @text_options("vdl", "json", "csv", "latex", "iob")
 @click.option("--sentences", is_flag=True, help="List every sentence with its class, not the spans.")
 @click.option("--summary", is_flag=True, help="Give the share of each sentence class, not the spans.")
-@click.option("--plot", metavar="FILE", help="Give the summary, and draw it as PNG, SVG or PDF.")
+@click.option("--plot", metavar="FILE", type=PATH, help="Give the summary, and draw it as PNG, SVG or PDF.")
 @click.option(
     "--by",
     type=click.Choice(["book", "author"]),

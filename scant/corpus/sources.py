@@ -63,6 +63,8 @@ def _locate(source: str, by_annotator: bool) -> Corpus:
         return _released(find_release(whole)).split(split)
     if named := _CORPUS_NAME.fullmatch(source):
         return _released(Release.named(*named.groups()))
+    if "\n" in source:
+        raise UsageError("a source is a path or a corpus' name; give a text as `scant.Document(id, text)`")
     raise ScantError(f"{source}: there is no such file or folder")
 
 
@@ -80,6 +82,8 @@ def _at_path(path: Path, by_annotator: bool) -> Corpus:
     entries: Sequence[Entry] = brat_entries(files, by_annotator) or file_entries(files, by_annotator)
     if not entries:
         hint = "a brat folder holds .ann files beside their .txt"
+        if with_suffix(files, ".txt"):
+            hint += ". For plain texts, `scant init` starts a project and `scant segment` finds the scenes"
         if str(path) in (OFFICIAL, *installed()):
             hint = f"for the corpus of that name, write {path}@VERSION"
         raise ScantError(f"{path}: found no annotations; {hint}")

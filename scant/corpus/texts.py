@@ -1,14 +1,16 @@
 """Find the plain texts that a user names as TEXT."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from scant.corpus.files import File, UnreadableError, list_files
 from scant.corpus.projects import named, with_suffix
+from scant.corpus.releases import installed
 from scant.document import Document
-from scant.errors import ScantError
+from scant.errors import ScantError, UsageError
 from scant.output import StrPath
 
 
@@ -36,11 +38,13 @@ class PlainText:
 
 
 def find_texts(paths: StrPath | Iterable[StrPath]) -> list[PlainText]:
-    """Each named file, whatever its suffix, and every `.txt` in each named folder or `.zip`."""
+    """Each named file, unless it is a `.ann`, and every `.txt` in each named folder or `.zip`."""
     found: dict[str, File] = {}
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if not path.exists():
-            raise ScantError(f"{path}: there is no such file or folder")
+            raise ScantError(f"{path}: there is no such file or folder{_if_corpus(str(path))}")
+        if path.suffix.lower() == ".ann" and path.is_file():
+            raise UsageError(f"{path} is an annotation; name its .txt, or the folder")
         if path.is_dir() or path.suffix.lower() == ".zip":
             closed: list[File] = []
             texts = with_suffix(list_files(path, closed), ".txt") | {file.path: file for file in closed}
@@ -52,3 +56,8 @@ def find_texts(paths: StrPath | Iterable[StrPath]) -> list[PlainText]:
             if found.setdefault(name, file) != file:
                 raise ScantError(f"{found[name]} and {file} would both be called {name}; rename one of them")
     return [PlainText(name, file) for name, file in found.items()]
+
+
+def _if_corpus(name: str) -> str:
+    is_corpus = re.split("[@:]", name)[0] in installed()
+    return f"; for that corpus' texts, run `scant export {name} --format brat -o DIR`" if is_corpus else ""

@@ -20,6 +20,7 @@ from scant.models.base import Task
 from scant.models.registry import AnyModel
 from scant.output import StrPath
 from scant.package import signature
+from scant.tables import FORMS_BY_SUFFIX
 from scant.text.sentences import SPLITTER
 
 if TYPE_CHECKING:
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 COST = 20
 """How many times as long a shipped model takes over a text as checking its annotations does."""
 
-_SUFFIXES = {".csv": "csv", ".json": "json", ".iob": "iob", ".tex": "latex"}
 
 Texts = StrPath | Iterable[StrPath]
 Render = Callable[[AnyModel, Document], tuple[str, Counter[str]]]
@@ -43,7 +43,7 @@ class Processed:
     documents: int
     failures: list[str]
     notes: list[str] = field(default_factory=list)
-    summary: "Summary | None" = None
+    summary: "Summary | None" = field(default=None, repr=False)
 
 
 class Frame(NamedTuple):
@@ -67,7 +67,7 @@ def format_for(out: StrPath | None, named: str | None) -> str:
     suffix = Path(out).suffix.lower()
     if not named and suffix in (".txt", ".ann", ".tsv", ".jsonl", ".xlsx") and not Path(out).is_dir():
         raise UsageError(f"{out} looks like a file; name a folder for brat, or give --format")
-    return named or _SUFFIXES.get(suffix, "brat")
+    return named or FORMS_BY_SUFFIX.get(suffix, "brat")
 
 
 class Library:
