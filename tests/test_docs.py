@@ -6,18 +6,24 @@ the network or a long time, and are not run.
 """
 
 import doctest
+import inspect
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import iter_modules
 
 import pytest
 from conftest import ROOT
 
+import scant
+from scant.corpus.checking import ReadingOptions
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+REFERENCE = (ROOT / "docs" / "python.md").read_text("utf-8")
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -57,6 +63,62 @@ def test_examples(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings], path
+
+
+def test_nothing_sends_users_to_pypi_for_scant():
+    files = [*PAGES, *(ROOT / "scant").rglob("*.py")]
+    assert [file for file in files if re.search(r"scant\[|install scant", file.read_text("utf-8"))] == []
+
+
+def bare_signature(function):
+    """As the reference writes it: no types but the result's, and `...` for a default that is a function."""
+    signature = inspect.signature(function)
+    parameters = [
+        one.replace(annotation=one.empty, default=... if inspect.isfunction(one.default) else one.default)
+        for one in signature.parameters.values()
+    ]
+    result = signature.return_annotation.replace("AnyModel", "Model")
+    return f"{inspect.Signature(parameters)} -> {result}".replace("'", '"').replace("Ellipsis", "...")
+
+
+@pytest.mark.parametrize("name", scant.__all__)
+def test_the_reference_has_every_name_and_signature(name):
+    named = getattr(scant, name)
+    if inspect.isclass(named):
+        assert f"\n| `{name}` |" in REFERENCE
+    else:
+        assert f" {name}{bare_signature(named)} " in " ".join(REFERENCE.split())
+
+
+def test_the_reference_lists_only_attributes_that_exist():
+    for name in scant.__all__:
+        getattr(scant, name)  # loads the modules of the results
+    modules = [module for name, module in sys.modules.items() if name.startswith("scant.")]
+    tables = REFERENCE[REFERENCE.index("## Documents") : REFERENCE.index("## Errors")]
+    for name, cell in re.findall(r"^\| `(\w+)`\S* \|(.*)", tables, re.MULTILINE):
+        kinds = [vars(module)[name] for module in modules if name in vars(module)]
+        known = {one for kind in kinds for one in (*dir(kind), *getattr(kind, "__annotations__", ()))}
+        assert set(re.findall(r"`(\w+)[`(]", cell)) <= known, name
+
+
+@pytest.mark.parametrize("option", ReadingOptions.__annotations__)
+def test_each_reading_option_is_explained_wherever_it_is_taken(option):
+    functions = [named for name in scant.__all__ if inspect.isfunction(named := getattr(scant, name))]
+    takers = [scant.read, *(one for one in functions if "options" in inspect.signature(one).parameters)]
+    assert [one.__name__ for one in takers if f"`{option}`" not in one.__doc__] == []
+    assert f"\n| `{option}` |" in REFERENCE
+
+
+def test_the_map_of_the_code_has_the_layers_and_the_whole_tree():
+    rows = re.findall(r"^\| (`.*?) \|", (ROOT / "CONTRIBUTING.md").read_text("utf-8"), re.MULTILINE)
+    mapped = [set(re.findall(r"\w+", row)) for row in rows]
+    listing = re.search(r"^layers = \[(.*?)\]", (ROOT / "pyproject.toml").read_text("utf-8"), re.M | re.S)[1]
+    assert mapped == [set(layer.split(" | ")) for layer in reversed(re.findall(r'"(.*)"', listing))]
+    assert set().union(*mapped) == {one.name for one in iter_modules(scant.__path__)} - {"__main__"}

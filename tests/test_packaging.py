@@ -4,6 +4,8 @@ import zipfile
 
 from conftest import ROOT
 
+import scant
+
 
 def test_the_wheel_holds_the_data_and_runs_outside_the_checkout(tmp_path):
     subprocess.run(
@@ -19,3 +21,7 @@ def test_the_wheel_holds_the_data_and_runs_outside_the_checkout(tmp_path):
         [sys.executable, "-c", program % str(tmp_path)], cwd=tmp_path, capture_output=True, text=True
     )
     assert (done.returncode, "sample@1.0.0: ok" in done.stdout) == (0, True), done.stderr
+
+
+def test_the_citation_names_this_version():
+    assert f"\nversion: {scant.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
