@@ -77,10 +77,12 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'scant' has no attribute {name!r}")
-    return getattr(import_module(f"scant.{_HOMES[name]}"), name)
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'scant' has no attribute {name!r}")
+        return getattr(import_module(f"scant.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -100,3 +100,7 @@ def test_results_show_as_their_commands_print(cli, tmp_path):
     assert repr(scant.stats("sample:test")) == cli("stats", "sample:test").stdout
     results = scant.experiment("vdl-sentence", "sample", models=["vdl-majority"])
     assert repr(results) == cli("experiment", "vdl-sentence", "sample", "--models", "vdl-majority").stdout
+
+
+def test_a_workbook_is_not_written_as_plain_text(cli, tmp_path):
+    assert "opens a .csv" in cli("stats", "sample", "-o", tmp_path / "counts.xlsx", code=2).stderr

@@ -73,7 +73,7 @@ def evaluate(
     expected = read(gold, annotator=annotator, **options)
     found = read(predicted, annotator=predicted_annotator, **options)
     expected.require_one_annotator("the gold side")
-    if len({entry.annotator for entry in found.entries}) > 1:
+    if found.has_several_annotators:
         raise UsageError(
             f"{found.name} has several annotators; give --predicted-annotator: {listed(found.annotators)}"
         )

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import click
 
-from scant.tables import FORMS_BY_SUFFIX, present
-from scant.tables import Result as Result
-from scant.tables import as_json as as_json
+from scant.tables import FORMS_BY_SUFFIX, Result, Table, present
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -98,7 +96,10 @@ def output_options(*forms: str) -> Callable[[Command], Command]:
         if named:
             return named
         # click takes the options that were given first, so `-o` is known by now.
-        implied = FORMS_BY_SUFFIX.get(Path(context.params.get("out") or "").suffix.lower(), "")
+        suffix = Path(context.params.get("out") or "").suffix.lower()
+        if suffix in (".xlsx", ".xls", ".ods"):
+            raise click.UsageError(f"scant writes no {suffix} files; a spreadsheet opens a .csv")
+        implied = FORMS_BY_SUFFIX.get(suffix, "")
         return implied if implied in forms else "text"
 
     return together(
@@ -127,6 +128,20 @@ def show(result: Result, form: str, out: str | None) -> None:
     emit(present(result, form), out)
     if form == "csv":  # it has no place for notes
         note(*(line for table in result.tables() for line in table.notes))
+
+
+class Scores(Result, Protocol):
+    def flat(self) -> Table: ...
+
+
+def show_scores(result: Scores, form: str, out: str | None) -> None:
+    """For a result of several tables, whose CSV must still load as one."""
+    if form == "csv":
+        table = result.flat()
+        emit(table.as_csv(), out)
+        note(*table.notes)
+    else:
+        show(result, form, out)
 
 
 def emit(content: str, out: str | None = None) -> None:

@@ -6,7 +6,6 @@ import scant
 from scant.cli.common import (
     PATH,
     annotator_option,
-    as_json,
     checking_options,
     emit,
     example,
@@ -18,6 +17,7 @@ from scant.cli.common import (
     show,
     table_options,
 )
+from scant.tables import as_json
 
 
 @click.group("corpus", epilog=example("corpus list", "corpus show sample"))

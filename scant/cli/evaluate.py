@@ -3,8 +3,7 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import PATH, example, reading_options, seed_option, table_options
-from scant.cli.scores import show_scores
+from scant.cli.common import PATH, example, reading_options, seed_option, show_scores, table_options
 
 
 @click.command(

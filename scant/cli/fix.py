@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import PATH, as_json, checking_options, emit, example, note, output_options
+from scant.cli.common import PATH, checking_options, emit, example, note, output_options
+from scant.tables import as_json, counted
 
 
 @click.command("fix", epilog=example("fix project/", "fix project/ --write"))
@@ -17,8 +18,6 @@ def command(paths: tuple[str, ...], write: bool, form: str, out: str | None, **o
     Shows the repairs as a diff. Only a fault with one reading is repaired; if other errors remain, they are
     listed and the exit code is 1.
     """
-    from scant.tables import counted
-
     report = scant.fix(paths, write=write, **options)
     emit(as_json(report.as_json()) if form == "json" else "".join(one.diff for one in report.repairs), out)
     note(*(f"kept the old file as {one.backup}" for one in report.repairs if one.backup))

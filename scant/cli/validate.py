@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import scant
-from scant.cli.common import PATH, annotator_option, as_json, checking_options, emit, example, output_options
+from scant.cli.common import PATH, annotator_option, checking_options, emit, example, output_options
+from scant.tables import as_json, counted
 
 if TYPE_CHECKING:
     from scant.corpus.checking import ValidationReport
@@ -29,8 +30,6 @@ def command(sources: tuple[str, ...], strict: bool, form: str, out: str | None, 
 
 
 def _as_text(report: "ValidationReport") -> str:
-    from scant.tables import counted
-
     lines = []
     for problem in report.problems:
         severity = click.style(problem.severity, fg=_COLOURS[problem.severity], bold=True)

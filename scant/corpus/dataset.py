@@ -127,9 +127,11 @@ class Corpus:
                 f"{purpose} takes one annotator; pick with --annotator: {listed(self.annotators)}"
             )
 
-    def map(self, function: Callable[[Document], Result], jobs: parallel.Jobs = 1) -> Iterator[Result]:
+    def map(
+        self, function: Callable[[Document], Result], jobs: parallel.Jobs = 1, cost: int = 1
+    ) -> Iterator[Result]:
         """Apply a function to each document, in order. With several jobs it must be picklable."""
-        return parallel.run(partial(on_entry, function, self.options), self.entries, jobs)
+        return parallel.run(partial(on_entry, function, self.options), self.entries, jobs, cost=cost)
 
     def sentences(self, text: bool = True) -> "pandas.DataFrame":
         """One row a sentence. `text=False` leaves that column out, and needs no fetched texts."""

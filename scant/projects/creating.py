@@ -82,7 +82,7 @@ def init(
     recorded = _recorded_annotators(top)
     names = _checked([*recorded, *(annotators.split(",") if isinstance(annotators, str) else annotators)])
     desks = [_Desk(top / name) for name in names]
-    sources = find_texts([texts] if isinstance(texts, str | os.PathLike) else texts)
+    sources = find_texts(texts)
     new, notes = _prepared(_outside(sources, desks), chapters, jobs)
     held = _held(desks) if len(names) > len(recorded) else {}
     documents = sorted({*new, *(name for desk in desks for name in desk.texts)})

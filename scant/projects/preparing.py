@@ -20,9 +20,7 @@ class Prepared(NamedTuple):
 
 
 def prepare(source: PlainText, chapters: bool) -> Prepared:
-    original = source.file.read_text()
-    if "\0" in original:
-        raise ScantError(f"{source.file}: it holds NUL bytes, so it is no plain text; save it as UTF-8 text")
+    original = source.document().text
     whole = normalise(original)
     notes = ["normalised line endings and white space"] * (whole != original)
     start, end = body_range(whole)

@@ -17,13 +17,14 @@ def predicted_starts(
 ) -> tuple[dict[str, str], list[str]]:
     """Each new `.ann`'s content, given its text, and notes. Copies of a text share one prediction."""
     from scant.models.applying import model_for
+    from scant.models.library import COST
     from scant.models.scenes.segmenting import SHIPPED_SEGMENTER
 
     model = model or SHIPPED_SEGMENTER
     name = model_for("scenes", model).name
     distinct = list(dict.fromkeys(texts.values()))
     corpus = Corpus.of(Document("text", text) for text in distinct)
-    predicted = dict(zip(distinct, corpus.map(partial(_predict, model), jobs), strict=True))
+    predicted = dict(zip(distinct, corpus.map(partial(_predict, model), jobs, COST), strict=True))
     notes = []
     if texts:
         notes.append(
