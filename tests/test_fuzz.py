@@ -280,6 +280,8 @@ def taken_from(kind, name):
         ("segmenter", "segmenter.json", replacing("102", '"x"'), "separator"),
         ("segmenter", "segmenter.json", replacing("102", "-1"), "no piece -1"),
         ("vdl", "tokenizer.json", replacing(r'"unk_token": ?"', '"unk_token":"x'), "UNK"),
+        ("vdl", "tokenizer.json", replacing(r'"door": ?\d+', '"door":1000000000'), "1000000000"),
+        ("segmenter", "tokenizer.json", replacing(r'"door": ?\d+', '"door":30522'), "30522"),
         ("vdl", "tagger.json", replacing("102", "1000000"), "no piece 1000000"),
         ("vdl", "tagger.json", replacing(r"0\.2", "7"), "thresholds"),
         ("vdl", "tagger.json", replacing(r', "whole": 0\.2', ""), "whole"),

@@ -59,6 +59,10 @@ class Vocabulary:
         pieces: list[int] = self.tokenizer.encode(spaced, add_special_tokens=False).ids
         return pieces or [self.separator]  # a control character has no piece
 
+    def last_piece(self) -> int:
+        """A graph that has a vector for this one has one for each."""
+        return int(max(self.tokenizer.get_vocab(with_added_tokens=False).values()))
+
     def stream(self, tokens: Tokens) -> Stream:
         """The separator follows each sentence."""
         cut = list(map(self._pieces_of, tokens.words))
@@ -77,6 +81,7 @@ class Graph:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.log_severity_level = 4  # or it prints each error that it raises
         self.graph = graph
         self.vocabulary = vocabulary
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -137,9 +137,12 @@ class SceneModel(Model[Settings, Features]):
         self.save_scorer(folder)
 
     def load_weights(self, folder: Path) -> None:
-        numbers = read_json(folder / NUMBERS_FILE, msgspec.defstruct("Numbers", self.learnt.items()))
-        for name in self.learnt:
-            setattr(self, name, getattr(numbers, name))
+        numbers = read_json(folder / NUMBERS_FILE, dict)
+        for name, kind in self.learnt.items():
+            try:
+                setattr(self, name, msgspec.convert(numbers[name], kind))
+            except msgspec.ValidationError:
+                raise ValueError(f"its {name} is {numbers[name]!r}") from None
         self.load_scorer(folder)
 
 

@@ -142,6 +142,7 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
         details = read_json(folder / _DETAILS, _Details)
         self.network = Graph(*read_graph(folder, details["separator"]))
         self._chances(Prose.of(TRIAL))
+        self.network.run(stream=np.array([[self.network.vocabulary.last_piece(), 0, Gap.START]], np.int64))
 
 
 def _peaks(chances: Doubles, gaps: Integers) -> Doubles:

@@ -114,6 +114,7 @@ class Tagger(Model[TaggerSettings, Tokens]):
         self.network = Network(*read_graph(folder, details["separator"]))
         self.thresholds = Thresholds._make(details["thresholds"][name] for name in Thresholds._fields)
         self._opinion(Tokens.of(TRIAL, [(0, len(TRIAL))]))
+        self.network.run(pieces=np.array([[self.network.vocabulary.last_piece()]], np.int64))
 
 
 def _targets(example: Example[Tokens]) -> Floats:
