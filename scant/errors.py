@@ -23,3 +23,10 @@ class FormatError(ScantError):
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
         self.line = line
+
+
+def cause_of(error: Exception) -> str:
+    """Why one document failed, for a run that goes on with the others."""
+    if isinstance(error, MemoryError):
+        return "there is too little memory for it; split it, or use fewer --jobs"
+    return str(error) if isinstance(error, ScantError) else f"scant failed on it ({error!r})"

@@ -13,6 +13,8 @@ from scant.errors import ScantError, UsageError
 
 StrPath = str | os.PathLike[str]
 
+ANN_SUFFIXES = (".ann", ".ANN", ".Ann")
+
 
 def real_path(path: StrPath) -> Path:
     """Unlike `Path.resolve`, this reports a loop of links in the same way on every Python."""
@@ -90,7 +92,7 @@ def _is_annotated(path: Path) -> bool:
     return (
         path.suffix.lower() in (".ann", ".txt")
         and path.is_file()
-        and any(path.with_suffix(suffix).exists() for suffix in (".ann", ".ANN", ".Ann"))
+        and any(path.with_suffix(suffix).exists() for suffix in ANN_SUFFIXES)
     )
 
 

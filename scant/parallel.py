@@ -1,21 +1,17 @@
 """Run one function over many documents, in order: in this process, in several, or on any other `Workers`."""
 
 import os
-import signal
 import sys
-from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from scant.errors import ScantError, UsageError
 from scant.progress import tracked
-
-if TYPE_CHECKING:
-    from concurrent.futures import ProcessPoolExecutor
+from scant.workers import Pool, Wait, Workers
 
 LARGE_INPUT = 6_000_000
 """The size from which a pool of processes repays its start."""
@@ -33,19 +29,6 @@ class Job(Protocol):
 
 Item = TypeVar("Item", bound=Job)
 Result = TypeVar("Result")
-
-
-class Workers(ABC):
-    @abstractmethod
-    def count(self) -> int:
-        """How many tasks can run at once, just now."""
-
-    @abstractmethod
-    def start(
-        self, function: Callable[[Item], Result], task: Sequence[Item]
-    ) -> Callable[[], list[Result] | None]:
-        """Begin `run_task`, and give a function that waits for it. That gives None if its process died."""
-
 
 Jobs = int | Workers | None
 """A number of processes, or None for all cores if the input is large enough to repay them."""
@@ -79,10 +62,6 @@ def run(
     return tracked(results, sizes, doing) if doing else results
 
 
-def run_task(function: Callable[[Item], Result], task: Sequence[Item]) -> list[Result]:
-    return [function(item) for item in task]
-
-
 def _cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
@@ -97,7 +76,7 @@ def _spread(
     crashed: Callable[[Item], Result] | None,
 ) -> Generator[Result, None, None]:
     tasks = _tasks(items, sizes, min(_SIZE_OF_A_TASK, sum(sizes) // workers.count()))
-    pending: deque[tuple[Sequence[Item], Callable[[], list[Result] | None]]] = deque()
+    pending: deque[tuple[Sequence[Item], Wait[Result]]] = deque()
     while True:
         room = max(0, _TASKS_AHEAD * workers.count() - len(pending))
         pending += [(task, workers.start(function, task)) for task in islice(tasks, room)]
@@ -107,7 +86,7 @@ def _spread(
         if (results := wait()) is not None:
             yield from results
             continue
-        # Any running task may have been the cause, so an item is blamed only if it dies alone.
+        # Others may have taken the memory, so an item is blamed only if it dies alone.
         others = [(other, wait()) for other, wait in pending]
         pending.clear()
         for other, results in [(task, None), *others]:
@@ -140,52 +119,5 @@ def _in_pool(
     processes: int,
     crashed: Callable[[Item], Result] | None,
 ) -> Generator[Result, None, None]:
-    with closing(_Pool(processes)) as pool:
+    with closing(Pool(processes)) as pool:
         yield from _spread(function, items, sizes, pool, crashed)
-
-
-class _Pool(Workers):
-    """Processes of this machine. When one dies, the pool is lost with all its tasks, and is made anew."""
-
-    def __init__(self, processes: int) -> None:
-        self._processes = processes
-        self._executor = self._new_executor()
-
-    def count(self) -> int:
-        return self._processes
-
-    def start(
-        self, function: Callable[[Item], Result], task: Sequence[Item]
-    ) -> Callable[[], list[Result] | None]:
-        from concurrent.futures import BrokenExecutor
-
-        try:
-            future = self._executor.submit(run_task, function, task)
-        except BrokenExecutor:
-            self.close()
-            self._executor = self._new_executor()
-            future = self._executor.submit(run_task, function, task)
-        return lambda: None if isinstance(future.exception(), BrokenExecutor) else future.result()
-
-    def close(self) -> None:
-        self._executor.shutdown(cancel_futures=True)
-
-    def _new_executor(self) -> "ProcessPoolExecutor":
-        from concurrent.futures import ProcessPoolExecutor
-
-        return ProcessPoolExecutor(self._processes, initializer=_become_worker)
-
-
-def _become_worker() -> None:
-    from multiprocessing import parent_process
-    from threading import Thread
-
-    def follow_parent() -> None:
-        """A worker whose parent was killed would wait for tasks for ever."""
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    Thread(target=follow_parent, daemon=True).start()

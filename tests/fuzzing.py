@@ -40,7 +40,9 @@ def scratch():
 
 
 def errors(source, **options):
-    return {problem.code for problem in scant.validate(source, **options).problems if problem.blocks_reading}
+    problems = scant.validate(source, **options).problems
+    assert not any("scant failed on it" in problem.message for problem in problems), problems
+    return {problem.code for problem in problems if problem.blocks_reading}
 
 
 def use(source, folder, **options):

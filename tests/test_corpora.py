@@ -153,3 +153,11 @@ def test_map_applies_to_a_release():
     story = scant.read("sample", map={"VDL": "IVDL"})["side-b"]
     assert "\tVDL" not in story.standoff
     assert set(scant.read(story).sentences().vdl) == {0}
+
+
+@pytest.mark.parametrize(
+    "given", [{"licence": None}, {"citation": ["A", "B"]}, {"texts": 1}, {"texts": None}]
+)
+def test_a_release_opens_whatever_a_python_caller_described_it_with(tmp_path, given):
+    made = scant.release("sample:test", tmp_path / "made", name="mine", version="1.0.0", **given)
+    assert made.verify() == [] and scant.stats(tmp_path / "made").totals

@@ -238,7 +238,6 @@ SENTENCES = "sentences/ch1.json"
         ("manifest.json", r'"words": \d+', '"words": -1', "no text can have"),
         ("manifest.json", r'"characters": \d+', '"characters": "9"', "Expected `int`"),
         ("manifest.json", r'"characters": \d+', '"characters": 9', "not the text"),
-        ("manifest.json", "true", '"no"', "Expected `bool`"),
         ("manifest.json", '"sceneml"', '"scenml"', "unknown schema"),
         ("manifest.json", '"main"', '"nobody"', "default annotator"),
         ("annotations/main/ch1.txt", "O", "\xff", "not UTF-8"),

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import sys
+import zipfile
 from collections import Counter
 from pathlib import Path
 
@@ -76,9 +77,9 @@ def saved():
     return sorted(Path().glob("**/.scant-unfinished-*/pieces/*"))
 
 
-def stop(arguments, how, worth=0, seconds=600):
+def stop(arguments, how, worth=0):
     """Signal a run once four documents are safe, and give what it then said."""
-    with started(command(*arguments, setup=STALLING.format(worth=worth, seconds=seconds))) as process:
+    with started(command(*arguments, setup=STALLING.format(worth=worth, seconds=600))) as process:
         wait_for(lambda: len([path for path in saved() if path.stat().st_size]) >= 4)
         workers = process.children()
         os.killpg(process.pid, how) if how == signal.SIGINT else process.send_signal(how)
@@ -133,13 +134,62 @@ def test_an_interrupted_run_keeps_long_work_and_nothing_else(books, how):
     arguments = ["export", books, "--format", "iob", "-o", "out.iob", "--jobs", 1]
     stop(arguments, how, worth=600)
     assert sorted(os.listdir()) == ["books", "out.iob"]
-    assert "run the same command to go on" in stop(arguments, how)
+    assert "kept for the next such run" in stop(arguments, how)
     assert len(saved()) == 4 and Path("out.iob").read_text() == "earlier"
 
 
 def test_ctrl_c_reaches_the_workers_quietly(books):
-    said = stop(["segment", books, "-o", "out.csv", "--jobs", 2], signal.SIGINT, worth=600, seconds=4)
+    said = stop(["segment", books, "-o", "out.csv", "--jobs", 2], signal.SIGINT, worth=600)
     assert said.strip() == "Aborted!" and os.listdir() == ["books"]
+
+
+def test_ctrl_c_twice_does_not_wait_for_the_workers(books):
+    setup = STALLING.format(worth=600, seconds=600)
+    with started(command("segment", books, "-o", "out.csv", "--jobs", 2, setup=setup)) as process:
+        wait_for(lambda: len(saved()) == 4)
+        for _ in range(2):
+            os.killpg(process.pid, signal.SIGINT)
+        process.communicate(timeout=120)
+    assert process.returncode != 0 and not Path("out.csv").exists()
+
+
+def test_a_worker_that_dies_in_the_middle_of_its_answer_is_replaced(cli, books):
+    setup = """
+import multiprocessing.connection, os
+multiprocessing.set_start_method("fork")
+def send(self, message, send=multiprocessing.connection.Connection.send):
+    if multiprocessing.parent_process() and "Piece" in repr(message) and not os.path.exists("died"):
+        open("died", "w").close()
+        os.write(self.fileno(), bytes([0, 1, 0, 0]) + b"and no more")
+        os.kill(os.getpid(), 9)
+    send(self, message)
+multiprocessing.connection.Connection.send = send
+"""
+    done = finished("export", books, "--format", "jsonl", "--jobs", 2, setup=setup)
+    assert Path("died").exists() and done.stdout == cli("export", books, "--format", "jsonl").stdout
+
+
+def test_output_inside_the_library_is_not_read_as_more_books(cli, books):
+    for _ in range(2):
+        assert "Wrote 6 texts" in cli("segment", books, "-o", books / "out").stderr
+    assert len(os.listdir(books / "out")) == 12
+
+
+def test_a_name_that_cannot_be_written_costs_only_its_book(cli, books):
+    with zipfile.ZipFile("odd.zip", "w") as archive:
+        for name in ("a" * 300, "b.ann/c", "b", "z"):
+            archive.writestr(f"{name}.txt", "It rained all night.")
+    assert "left out 2 of 4" in cli("segment", "odd.zip", "-o", "out", code=1).stderr
+    assert Path("out/z.ann").exists()
+
+
+def test_a_surprise_while_checking_costs_only_its_document(cli, books, monkeypatch):
+    load = BratEntry.load
+    monkeypatch.setattr(
+        BratEntry, "load", lambda self, options: 1 / 0 if self.id == "2" else load(self, options)
+    )
+    done = cli("export", books, "--format", "jsonl", "--skip-invalid")
+    assert "2.txt" in done.stderr and "ZeroDivision" in done.stderr and len(done.stdout.splitlines()) == 5
 
 
 def test_two_runs_may_write_into_one_folder(cli, books, reads):

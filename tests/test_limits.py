@@ -23,7 +23,8 @@ LIMITS = """
     corpus.files:MAX_FILE_BYTES limits:MAX_RECORDS limits:MAX_FRAGMENTS limits:MAX_COVERED limits:MAX_SEARCHED
     brat.parsing:MAX_ID formats.stss:MAX_VALUES formats.sceneml:MAX_DEPTH formats.sceneml:MAX_TAG_BYTES
     corpus.files:MAX_EXPANSION corpus.unpacking:MAX_BYTES corpus.unpacking:MAX_MEMBERS
-    corpus.unpacking:MAX_DEPTH report.gathering:MOST_BYTES models.vdl.summary:MOST_BARS
+    corpus.unpacking:MAX_DEPTH exports.exporting:MAX_DOCBIN_BYTES
+    report.gathering:MOST_BYTES models.vdl.summary:MOST_BARS
 """.split()
 LONG = numbered_text(60_000)
 
@@ -155,6 +156,14 @@ def test_spans_in_a_text_without_spaces_are_tagged_in_one_pass(tmp_path):
         "export", write_pair(tmp_path, *lines, text="雨、風。" * 50_000), "--format", "iob", code=0
     )
     assert tagged.count("雨\tB-VDL\n、\tI-VDL\n風\tO\n") == 50_000
+
+
+def test_a_docbin_past_the_limit_is_refused(tmp_path):
+    pytest.importorskip("spacy")
+    for name in "abc":
+        os.truncate(write_pair(tmp_path, name=name) / f"{name}.txt", 70_000_000)
+    arguments = "export", tmp_path, "--format", "spacy", "-o", tmp_path / "all.spacy"
+    assert "limit of 200 MB for one DocBin" in capped(*arguments)
 
 
 def test_a_long_id_is_malformed(tmp_path):

@@ -233,3 +233,8 @@ def test_a_copy_saved_on_windows_is_reported(copy, tmp_path):
     write_pair(tmp_path / "a")
     write_pair(tmp_path / "b", text=copy)
     assert faults(tmp_path) == [(1, "texts-differ")]
+
+
+def test_a_reversed_fragment_beside_white_space_alone_marks_nothing(tmp_path):
+    (problem,) = scant.validate(write_pair(tmp_path, "T1\tSDS 3 2;2 3\t  ", text="He ran.")).problems
+    assert (problem.code, problem.line) == ("bad-offsets", 1)

@@ -15,7 +15,7 @@ from scant import parallel
 from scant.batches.unfinished import Piece, Unfinished
 from scant.corpus.files import UnreadableError
 from scant.corpus.packing import fingerprint, packed
-from scant.errors import MissingTextError, ScantError, ScantWarning
+from scant.errors import MissingTextError, ScantError, ScantWarning, cause_of
 from scant.output import StrPath, named_after, open_output, real_path, write_folder
 from scant.package import VERSION
 from scant.tables import counted
@@ -85,7 +85,7 @@ class Batch(Generic[Item]):
             keep = stopped_by is not None and (costly or bool(unfinished.found))
             unfinished.close(keep)
             if keep:
-                message = f"run the same command to go on from here, or delete {unfinished.folder}"
+                message = f"the finished documents are kept for the next such run in {unfinished.folder}"
                 warnings.warn(message, ScantWarning, stacklevel=2)
 
     def pieces(self, function: Callable[[Item], Piece], doing: str) -> Iterator[tuple[Item, Piece]]:
@@ -159,13 +159,7 @@ def _attempt(
     except Exception as error:  # one strange book must not end a run of many hours
         if not skip_invalid or isinstance(error, SetupError | MissingTextError):
             raise
-        return str(error) if isinstance(error, UnreadableError) else f"{item.text_path}: {_cause(error)}"
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "there is too little memory for it; split it, or use fewer --jobs"
-    return str(error) if isinstance(error, ScantError) else f"scant failed on it ({error!r})"
+        return str(error) if isinstance(error, UnreadableError) else f"{item.text_path}: {cause_of(error)}"
 
 
 def _crashed(item: Input) -> str:

@@ -10,7 +10,8 @@ from typing import Any
 from scant.corpus.packing import packed
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.package import VERSION, require
-from scant.parallel import Item, Jobs, Result, Workers, run_task
+from scant.parallel import Jobs
+from scant.workers import Item, Result, Wait, Workers
 
 _PATIENCE = 3  # seconds
 
@@ -49,9 +50,7 @@ class _Cluster(Workers):
         with self._explained():
             return sum(self._client.nthreads().values()) or 1
 
-    def start(
-        self, function: Callable[[Item], Result], task: Sequence[Item]
-    ) -> Callable[[], list[Result] | None]:
+    def start(self, function: Callable[[Item], Result], task: Sequence[Item]) -> Wait[Result]:
         # As arguments, Dask would search the items for futures and keys.
         call = partial(_scant_task, VERSION, function, list(map(packed, task)))
         with self._explained(), warnings.catch_warnings():
@@ -92,4 +91,4 @@ class _Cluster(Workers):
 def _scant_task(version: str, function: Callable[[Item], Result], task: Sequence[Item]) -> list[Result]:
     if version != VERSION:
         raise ScantError(f"a worker has scant {VERSION}, not {version}; install the same on every machine")
-    return run_task(function, task)
+    return [function(item) for item in task]

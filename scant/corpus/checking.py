@@ -16,7 +16,7 @@ from scant.corpus.entries import Entry
 from scant.corpus.releases import installed
 from scant.corpus.sources import Source, find_release, resolve, several
 from scant.document import Document, checksum
-from scant.errors import ScantError, ScantWarning
+from scant.errors import ScantError, ScantWarning, cause_of
 from scant.output import StrPath
 from scant.tables import counted, listed
 from scant.validation.options import Options
@@ -163,7 +163,7 @@ def admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
 
 def _check(corpus: Corpus, jobs: parallel.Jobs) -> list[_Verdict]:
     entries, options = corpus.entries, corpus.options
-    verdicts = list(parallel.run(partial(_judge, options), entries, jobs, doing="checking", crashed=_crashed))
+    verdicts = list(parallel.run(partial(_judge, options), entries, jobs, doing="checking", crashed=_failed))
     copies = defaultdict(list)
     for entry, verdict in zip(entries, verdicts, strict=True):
         if entry.annotator and verdict.text_digest:
@@ -175,15 +175,20 @@ def _check(corpus: Corpus, jobs: parallel.Jobs) -> list[_Verdict]:
 
 
 def _judge(options: Options, entry: Entry) -> _Verdict:
-    document, problems = entry.load(options)
+    try:
+        document, problems = entry.load(options)
+    except ScantError:
+        raise
+    except Exception as error:  # one strange file must not hide what is wrong with the others
+        return _failed(entry, cause_of(error))
     if document is None:
         return _Verdict(problems)
     digest = text_digest(document) if entry.annotator else ""
     return _Verdict(problems, frozenset([span.type for span in document.spans]), digest)
 
 
-def _crashed(entry: Entry) -> _Verdict:
-    return _Verdict([Problem.of(Finding(None, "unreadable-file", parallel.CRASHED), entry.text_path)])
+def _failed(entry: Entry, cause: str = parallel.CRASHED) -> _Verdict:
+    return _Verdict([Problem.of(Finding(None, "unreadable-file", cause), entry.text_path)])
 
 
 def _blame_odd_copies(group: Sequence[tuple[Entry, _Verdict]], options: Options) -> None:

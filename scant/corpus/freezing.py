@@ -11,7 +11,7 @@ from scant.document import Range, Segment, Segmentation
 from scant.labels.sentences import PARTLY_VDL
 from scant.schema import NON_SCENE, SDS, ST
 
-_SCENE_IDS = {SDS: "s[0-9]+", ST: "", NON_SCENE: ""}
+_SCENE_IDS = {SDS: "s[0-9]+", ST: "(s[0-9]+)?", NON_SCENE: ""}  # an ST may share its id with an SDS
 
 
 @dataclass

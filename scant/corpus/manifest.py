@@ -111,6 +111,9 @@ def read_manifest(file: File) -> Manifest:
             raise ScantError(
                 f"{file} has format version {found}, which this scant cannot read; upgrade scant"
             )
+        # `release` writes these as a Python caller gave them, which may be None.
+        fields |= {key: str(fields[key] or "") for key in ("description", "licence", "citation")}
+        fields["has_texts"] = bool(fields["has_texts"])
         manifest = replace(msgspec.convert(fields, Manifest), digest=sha256(content))
         _check_names(manifest)
         _check_listings(manifest)

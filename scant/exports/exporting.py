@@ -17,7 +17,7 @@ from scant.corpus.dataset import Corpus, on_entry
 from scant.corpus.entries import Entry
 from scant.corpus.sources import Source
 from scant.document import Document
-from scant.errors import UsageError
+from scant.errors import ScantError, UsageError
 from scant.exports import pieces
 from scant.formats import docbin, jsonl, rows, sceneml, stss
 from scant.labels.tokens import SCHEMES
@@ -31,6 +31,9 @@ from scant.validation.options import require_choice
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+MAX_DOCBIN_BYTES = 200_000_000
+"""A DocBin is written and read whole, and takes some forty times its text in memory."""
 
 _Convert = Callable[[Document], Piece]
 
@@ -230,6 +233,9 @@ def _write_files(convert: _Convert, suffix: str, writing: _Writing) -> None:
 
 def _write_docbin(writing: _Writing) -> None:
     writing.corpus.require_one_annotator("a DocBin")
+    if sum(entry.size for entry in writing.corpus.entries) > MAX_DOCBIN_BYTES:
+        limit = f"the limit of {MAX_DOCBIN_BYTES // 10**6} MB for one DocBin"
+        raise ScantError(f"{writing.corpus.name} is over {limit}; export one folder or split at a time")
     docs = docbin.new_bin()
     with writing.batch(pieces.as_docbin) as (batch, converted), batch.open() as stream:
         for _, piece in converted:

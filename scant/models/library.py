@@ -1,10 +1,11 @@
 """Apply a model of any task to a library of plain texts, and write what it finds."""
 
 import json
+import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from errno import EEXIST, EILSEQ, EINVAL, EISDIR, ENAMETOOLONG, ENOTDIR
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,7 +19,7 @@ from scant.errors import ScantError, UsageError
 from scant.models.applying import ModelSource
 from scant.models.base import Task
 from scant.models.registry import AnyModel
-from scant.output import StrPath
+from scant.output import ANN_SUFFIXES, StrPath
 from scant.package import signature
 from scant.tables import FORMS_BY_SUFFIX
 from scant.text.sentences import SPLITTER
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 COST = 20
 """How many times as long a shipped model takes over a text as checking its annotations does."""
 
+_FAULTS_OF_A_NAME = (EEXIST, EILSEQ, EINVAL, EISDIR, ENAMETOOLONG, ENOTDIR)
 
 Texts = StrPath | Iterable[StrPath]
 Render = Callable[[AnyModel, Document], tuple[str, Counter[str]]]
@@ -51,11 +53,11 @@ class Frame(NamedTuple):
 
     head: str = ""
     between: str = ""
-    tail: str = ""
+    tail: Callable[[], str] = str
 
     @classmethod
     def json(cls, stamp: str) -> "Frame":
-        return cls(f'{{"signature": {json.dumps(stamp)}, "documents": [\n', ",\n", "\n]}\n")
+        return cls(f'{{"signature": {json.dumps(stamp)}, "documents": [\n', ",\n", lambda: "\n]}\n")
 
 
 def format_for(out: StrPath | None, named: str | None) -> str:
@@ -83,14 +85,24 @@ class Library:
             paths = {text.file.path for text in self.texts}
             if any(Path(path).is_file() and Path(out).samefile(path) for path in paths):
                 raise UsageError(f"{out} is one of the texts; write to another file")
+        elif out and form == "brat" and Path(out).is_dir():
+            self.texts = _without_copies(self.texts, Path(out))
 
     def signature(self, **settings: object) -> str:
         return signature(model=Path(self.source.place).name, **settings, splitter=SPLITTER)
 
-    @contextmanager
-    def batch(
-        self, settings: object, force: bool, jobs: int | None, scheduler: str | None
-    ) -> Iterator[Batch[PlainText]]:
+    def write(
+        self,
+        render: Render,
+        frame: Frame,
+        settings: object,
+        *,
+        force: bool,
+        jobs: int | None,
+        scheduler: str | None,
+        count: Callable[[PlainText, Counter[str]], None] = lambda *_: None,
+    ) -> Processed:
+        """`settings` are all that `render` depends on. `count` is told of each text once it is written."""
         brat = self.form == "brat"
         with (
             workers_for(jobs, scheduler) as workers,
@@ -105,24 +117,26 @@ class Library:
                 cost=COST,
             ) as batch,
         ):
-            yield batch
+            pieces = batch.pieces(partial(_piece, render, self.source, brat), "texts")
+            if brat:
+                for text, piece in pieces:
+                    if _add_pair(batch, Path(str(self.out)), text, piece):
+                        count(text, piece.counts)
+            else:
+                with batch.open() as stream:
+                    for number, (text, piece) in enumerate(pieces):
+                        stream.writelines([(frame.between if number else frame.head).encode(), piece.content])
+                        count(text, piece.counts)
+                    stream.write(frame.tail().encode(errors="backslashreplace"))
+        return Processed(self.form, len(self.texts) - len(batch.failures), batch.failures)
 
-    def write(
-        self, batch: Batch[PlainText], render: Render, frame: Frame | None
-    ) -> Iterator[tuple[PlainText, Counter[str]]]:
-        """Yield each text with its counts once it is written. With no frame, only brat is written."""
-        brat = self.form == "brat"
-        pieces = batch.pieces(partial(_piece, render, self.source, brat), "texts")
-        if brat or frame is None:
-            for text, piece in pieces:
-                if not brat or _add_pair(batch, Path(str(self.out)), text.id, piece):
-                    yield text, piece.counts
-            return
-        with batch.open() as stream:
-            for number, (text, piece) in enumerate(pieces):
-                stream.writelines([(frame.between if number else frame.head).encode(), piece.content])
-                yield text, piece.counts
-            stream.write(frame.tail.encode())
+
+def _without_copies(texts: list[PlainText], folder: Path) -> list[PlainText]:
+    """The output may lie inside the library, and what an earlier run wrote there is no new text."""
+    places = [os.path.abspath(text.text_path) for text in texts]
+    outputs = [os.path.abspath(folder / f"{text.id}.txt") for text in texts]
+    copies = {output for place, output in zip(places, outputs, strict=True) if output != place}
+    return [text for text, place in zip(texts, places, strict=True) if place not in copies]
 
 
 def _piece(render: Render, source: ModelSource, with_text: bool, text: PlainText) -> Piece:
@@ -137,10 +151,11 @@ def _piece(render: Render, source: ModelSource, with_text: bool, text: PlainText
     )
 
 
-def _add_pair(batch: Batch[PlainText], folder: Path, name: str, piece: Piece) -> bool:
+def _add_pair(batch: Batch[PlainText], folder: Path, text: PlainText, piece: Piece) -> bool:
+    name = text.id
     try:
         # Where case matters, such a file would be shadowed rather than replaced.
-        for other in (folder / f"{name}{suffix}" for suffix in (".ANN", ".Ann")):
+        for other in (folder / f"{name}{suffix}" for suffix in ANN_SUFFIXES):
             if other.exists() and not (folder / f"{name}.ann").exists():
                 raise ScantError(f"{other} exists; write to another folder")
         batch.add_files([(f"{name}.txt", piece.text), (f"{name}.ann", piece.content)])
@@ -148,5 +163,10 @@ def _add_pair(batch: Batch[PlainText], folder: Path, name: str, piece: Piece) ->
         raise
     except ScantError as error:
         batch.fail(str(error))
+        return False
+    except OSError as error:
+        if error.errno not in _FAULTS_OF_A_NAME:  # a full disk would fail the others too
+            raise
+        batch.fail(f"{text.text_path}: it cannot be written as {folder / name}: {error.strerror}; rename it")
         return False
     return True

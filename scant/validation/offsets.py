@@ -71,7 +71,8 @@ def _disorder(span: TextBound, text: str) -> tuple[str, str] | None:
     if not backward:
         return None
     message = f"{span.id} has the fragment {backward[0][0]} {backward[0][1]}, which runs backwards"
-    if forward and matches(span, text) and all(text[end:start].isspace() for start, end in backward):
+    marks_something = any(text[start:end].lstrip().lstrip(_UNSEEN) for start, end in forward)
+    if marks_something and matches(span, text) and all(text[end:start].isspace() for start, end in backward):
         return "reversed-fragment", f"{message}, as when brat marks a line of white space"
     return "bad-offsets", message
 

@@ -46,10 +46,12 @@ def segment_files(
         "csv": Frame(delimited([["document", *Passage._fields]])),
         "json": Frame.json(library.signature(**fineness)),
     }.get(form, Frame())
-    with library.batch(grain, force, jobs, scheduler) as batch:
-        written = sum(1 for _ in library.write(batch, partial(_render, grain, form), frame))
-    notes = [f"Wrote {counted(written, 'text')} with scenes to {out}"] * (form == "brat")
-    return Processed(form, written, batch.failures, notes)
+    done = library.write(
+        partial(_render, grain, form), frame, grain, force=force, jobs=jobs, scheduler=scheduler
+    )
+    if form == "brat":
+        done.notes.append(f"Wrote {counted(done.documents, 'text')} with scenes to {out}")
+    return done
 
 
 def _render(grain: Grain, form: str, model: AnyModel, document: Document) -> tuple[str, Counter[str]]:

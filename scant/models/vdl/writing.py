@@ -52,18 +52,18 @@ def find_vdl_in_files(
     shares = Summary(by, library.signature(), library.source.load().finds_spans)
     sentences = sentences or not shares.has_spans
     shown = None if summary and form != "brat" else form
-    frame = _frame(shown, sentences, shares.signature) if shown else None
-    with library.batch((shown, sentences), force, jobs, scheduler) as batch:
-        for text, counts in library.write(batch, partial(_render, shown, sentences), frame):
-            shares.add(names[text.id], counts)
-        if not shown:
-            with batch.open() as stream:
-                stream.write(present(shares, form).encode(errors="backslashreplace"))
-        if plot:
-            shares.plot(plot)
-    done = Processed(
-        form, len(names) - len(batch.failures), batch.failures, summary=shares if summary else None
+    done = library.write(
+        partial(_render, shown, sentences),
+        _frame(form, sentences, shares.signature) if shown else Frame(tail=lambda: present(shares, form)),
+        (shown, sentences),
+        force=force,
+        jobs=jobs,
+        scheduler=scheduler,
+        count=lambda text, counts: shares.add(names[text.id], counts),
     )
+    done.summary = shares if summary else None
+    if plot:
+        shares.plot(plot)
     if not shares.has_spans and form in ("brat", "iob"):
         done.notes.append(f"{model} classifies whole sentences, so only the wholly visual ones are marked")
     if form == "brat":
