@@ -41,12 +41,11 @@ class Job(NamedTuple):
     """A slow job takes this share of the chapters, and one that reads no input takes 0."""
 
 
-def export(form: str, name: str = "all", scale: float = 1) -> Job:
+def export(form: str, name: str = "all") -> Job:
     out = f"out/{name}"
     return Job(
         f"export project/a --format {form} -o {out} --jobs 1",
         f"export('project/a', '{out}', format='{form}')",
-        scale,
     )
 
 
@@ -62,7 +61,7 @@ JOBS = {
     "stats": Job("stats project --jobs 1", "stats('project')"),
     **{f"export {form}": export(form) for form in ("iob", "jsonl", "brat", "stss", "sceneml")},
     "export sentences": export("sentences", "all.tsv"),
-    "export spacy": export("spacy", "all.spacy", 0.1),
+    "export spacy": export("spacy", "all.spacy"),
     "agree": Job("agree project --jobs 1", "agree('project')"),
     "adjudicate": Job("adjudicate project -o out --jobs 1", "adjudicate('project', 'out')"),
     "evaluate": Job("evaluate project/a project/b --jobs 1", "evaluate('project/a', 'project/b')"),
@@ -77,8 +76,8 @@ JOBS = {
     "corpus fetch": Job("corpus fetch offsets --from project/a", "fetch('offsets', 'project/a')"),
     "corpus list": Job("corpus list", scale=0),
     "models": Job("models", scale=0),
-    "segment": Job("segment project/a -o out --jobs 1", "segment_files('project/a', 'out')", 0.1),
-    "vdl": Job("vdl project/a -o out --jobs 1", "find_vdl_in_files('project/a', 'out')", 0.1),
+    "segment": Job("segment project/a -o out --jobs 1", "segment_files('project/a', 'out')"),
+    "vdl": Job("vdl project/a -o out --jobs 1", "find_vdl_in_files('project/a', 'out')"),
     "train": Job(
         "train texttiling project/a -o out --jobs 1", "train('texttiling', 'project/a', 'out')", 0.1
     ),
