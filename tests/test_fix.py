@@ -1,4 +1,5 @@
 import difflib
+import random
 import shutil
 import signal
 import subprocess
@@ -295,3 +296,22 @@ def test_the_diff_is_difflibs(fates):
         assert unified_diff("a", "".join(old), "".join(new)) == "".join(
             difflib.unified_diff(old, new, "a", "a", n=0)
         )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_search_that_is_cut_short_moves_no_span_twice(tmp_path, monkeypatch, seed):
+    """Long texts reach the limit and are repaired in rounds. A placed "he" fits in many other places too."""
+    chance, text, edited, lines, expected = random.Random(seed), "", "", [], []
+    for number in range(12):
+        scene = f"Then scene {number} began, and {'he ' * chance.randrange(9, 30)}went home at {number}.\n"
+        edited += "so " * chance.randrange(1, 3)
+        at = scene.index(" he he he he ") + 13
+        lines += [
+            f"T{2 * number + 1}\tSDS {len(text)} {len(text + scene) - 1}\t{scene.strip()}",
+            f"T{2 * number + 2}\tCharacter {len(text) + at} {len(text) + at + 2}\the",
+        ]
+        expected += [len(edited), len(edited) + at]
+        text, edited = text + scene, edited + scene
+    monkeypatch.setattr("scant.validation.quotes.MAX_SEARCHED", 10_000)
+    assert not scant.fix(write_pair(tmp_path, *lines, text=edited), write=True).problems
+    assert [one.start for one in scant.read(tmp_path)["ch1"].spans] == expected

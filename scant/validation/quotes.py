@@ -77,8 +77,13 @@ class Haystack:
         self._starts = [word.start() for word in re.finditer(r"[^\s\ufeff]+", text)]
         self._squeezed_starts = [0, *accumulate(len(word) + 1 for word in words)]
 
+    @property
+    def searched_enough(self) -> bool:
+        return self._searched > MAX_SEARCHED
+
     def places(self, span: TextBound) -> list[TextBound]:
         """Where the quote stands: nowhere, in one place, or in the first two of several."""
+        self._spend(len(self.text))
         found: dict[Range, TextBound] = {}
         for place in self._with_its_gaps(span):
             found[trim(self.text, *extent(place))] = place
@@ -127,7 +132,6 @@ class Haystack:
                 yield start, start + len(wanted)
 
     def _positions(self, wanted: str, text: str) -> Iterator[int]:
-        self._spend(len(text))
         position = -1
         while (position := text.find(wanted, position + 1)) >= 0:
             self._spend(_TRY + len(wanted))
@@ -135,7 +139,7 @@ class Haystack:
 
     def _spend(self, characters: int) -> None:
         self._searched += characters
-        if self._searched > MAX_SEARCHED:
+        if self.searched_enough:
             raise SearchedEnough
 
     def _word_at(self, position: int) -> int:

@@ -36,7 +36,8 @@ def relocate(lost: Spans, sound: Spans, text: str) -> dict[int, TextBound]:
     found |= neighbours.place([line for line in outer if line not in found], lost)
     for line, members in inside.items():
         if line not in found:
-            found |= neighbours.place(members, lost)
+            if not haystack.searched_enough:  # or a later round may find the holder, which knows better
+                found |= neighbours.place(members, lost)
             continue
         places = Holder(spans[line]).carry([spans[member] for member in members], found[line], text)
         for member, place in zip(members, places, strict=True):
