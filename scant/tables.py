@@ -10,6 +10,7 @@ from typing import Any, Protocol
 Cell = str | int | float | None
 
 FORMS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".tex": "latex", ".iob": "iob"}
+WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = str.maketrans(
@@ -103,10 +104,14 @@ def delimited(rows: Iterable[Sequence[Cell]], delimiter: str = ",") -> str:
     """CSV for spreadsheets: a cell that would be read as a formula gets an apostrophe in front."""
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=delimiter, lineterminator="\n").writerows(
-        [f"'{cell}" if type(cell) is str and cell.startswith(_FORMULA_STARTS) else cell for cell in row]
-        for row in rows
+        [_as_text(cell) if type(cell) is str else cell for cell in row] for row in rows
     )
     return buffer.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    cell = cell.replace("\0", "\ufffd")  # readers cut a cell at a NUL, and Python 3.10 cannot write one
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

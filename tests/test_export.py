@@ -245,3 +245,10 @@ def test_stats(tmp_path, cli, cli_json):
     ]
     assert "\n'=a_b&c,7," in cli("stats", tmp_path, "--format", "csv").stdout
     assert "\n=a\\_b\\&c & 7 &" in cli("stats", tmp_path, "--format", "latex").stdout
+
+
+def test_a_nul_does_not_cut_a_cell_short(cli, tmp_path):
+    assert (
+        "It\ufffd rained."
+        in cli("export", write_pair(tmp_path, text="It\0 rained."), "--format", "sentences").stdout
+    )

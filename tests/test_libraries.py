@@ -2,11 +2,14 @@
 
 import io
 import json
+import multiprocessing
 import os
 import signal
+import subprocess
 import sys
 import zipfile
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -19,6 +22,7 @@ from scant import parallel, progress
 from scant.batches import batch
 from scant.corpus.entries import BratEntry
 from scant.corpus.texts import PlainText
+from scant.workers import Pool
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="these send signals, and patch what is forked"
@@ -167,6 +171,27 @@ multiprocessing.connection.Connection.send = send
 """
     done = finished("export", books, "--format", "jsonl", "--jobs", 2, setup=setup)
     assert Path("died").exists() and done.stdout == cli("export", books, "--format", "jsonl").stdout
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_a_script_without_the_guard_is_told_so(books, method):
+    start = f"import multiprocessing, scant\nmultiprocessing.set_start_method({method!r}, force=True)\n"
+    Path("script.py").write_text(start + "print(scant.validate('books', jobs=2))")
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=120)
+    assert done.stdout == "" and "could not start" in done.stderr.splitlines()[-1]
+
+
+def test_a_worker_that_died_while_idle_takes_no_document_with_it():
+    with closing(Pool(1)) as pool:
+        (pid,) = pool.start(os.readlink, ["/proc/self"])()
+        os.kill(int(pid), signal.SIGKILL)
+        wait_for(lambda: int(pid) not in [child.pid for child in multiprocessing.active_children()])
+        assert pool.start(abs, [-1])() == [1]
+
+
+def test_a_book_in_the_output_folder_is_not_taken_for_a_copy(cli, books):
+    write_pair(books / "more", name="0").joinpath("0.ann").unlink()
+    assert "left out 1 of 7" in cli("segment", books, "-o", books / "more", code=1).stderr
 
 
 def test_output_inside_the_library_is_not_read_as_more_books(cli, books):

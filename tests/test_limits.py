@@ -161,9 +161,9 @@ def test_spans_in_a_text_without_spaces_are_tagged_in_one_pass(tmp_path):
 def test_a_docbin_past_the_limit_is_refused(tmp_path):
     pytest.importorskip("spacy")
     for name in "abc":
-        os.truncate(write_pair(tmp_path, name=name) / f"{name}.txt", 70_000_000)
+        os.truncate(write_pair(tmp_path, name=name) / f"{name}.txt", 40_000_000)
     arguments = "export", tmp_path, "--format", "spacy", "-o", tmp_path / "all.spacy"
-    assert "limit of 200 MB for one DocBin" in capped(*arguments)
+    assert "limit of 100 MB for one DocBin" in capped(*arguments)
 
 
 def test_a_long_id_is_malformed(tmp_path):

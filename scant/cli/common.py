@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 import click
 
-from scant.tables import FORMS_BY_SUFFIX, Result, Table, present
+from scant.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES, Result, Table, present
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -97,7 +97,7 @@ def output_options(*forms: str) -> Callable[[Command], Command]:
             return named
         # click takes the options that were given first, so `-o` is known by now.
         suffix = Path(context.params.get("out") or "").suffix.lower()
-        if suffix in (".xlsx", ".xls", ".ods"):
+        if suffix in WORKBOOK_SUFFIXES:
             raise click.UsageError(f"scant writes no {suffix} files; a spreadsheet opens a .csv")
         implied = FORMS_BY_SUFFIX.get(suffix, "")
         return implied if implied in forms else "text"

@@ -25,15 +25,15 @@ from scant.output import StrPath, write_folder
 from scant.package import require
 from scant.parallel import Jobs
 from scant.schema import SEGMENT_TYPES, VDL, VISUAL_TYPES, fold
-from scant.tables import counted, delimited, listed
+from scant.tables import WORKBOOK_SUFFIXES, counted, delimited, listed
 from scant.text.tokens import TOKENIZERS
 from scant.validation.options import require_choice
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-MAX_DOCBIN_BYTES = 200_000_000
-"""A DocBin is written and read whole, and takes some forty times its text in memory."""
+MAX_DOCBIN_BYTES = 100_000_000
+"""A DocBin is written and read whole, and takes over a hundred times its text in memory."""
 
 _Convert = Callable[[Document], Piece]
 
@@ -93,7 +93,7 @@ def _check_choices(format: str, style: pieces.Style, out: StrPath | None) -> Non
     ]:
         if given and format not in formats:
             raise UsageError(f"{option} applies to {' and '.join(formats)}, not to {format}")
-    if format == "sentences" and (suffix := _suffix(out)) in (".json", ".xlsx", ".xls", ".ods"):
+    if format == "sentences" and (suffix := _suffix(out)) in (".json", *WORKBOOK_SUFFIXES):
         raise UsageError(f"sentences cannot be written as {suffix}; use .tsv, .csv, .jsonl or .parquet")
     if format == "brat" and out in (None, "-"):
         raise UsageError("brat is two files for each document; name a folder with -o")

@@ -21,10 +21,10 @@ _GROUP_OF = {
 
 
 def new_bin() -> "DocBin":
-    """By default a DocBin also stores columns that would be empty, at eight bytes a token each."""
+    """With spaCy's default columns, so that it merges with other bins."""
     from spacy.tokens import DocBin
 
-    return DocBin(["ORTH", "SENT_START", "ENT_IOB", "ENT_TYPE", "ENT_ID"], store_user_data=True)
+    return DocBin(store_user_data=True)
 
 
 def to_doc(document: Document, vocab: "Vocab") -> tuple["Doc", Counter[str]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scant.errors import UsageError
-from scant.models.settings import require_at_least, require_positive
+from scant.models.settings import require_at_least
 from scant.validation.options import require_choice
 
 Doubles = NDArray[np.float64]
@@ -34,7 +34,8 @@ class Decoding:
         if not (0 <= self.threshold <= 1 and 0 <= self.alpha <= 1):
             raise UsageError("threshold and alpha must lie between 0 and 1")
         require_at_least(0, self, "scenes", "radius")
-        require_positive(self, "beta")
+        if not self.beta > 0:  # it may be infinite
+            raise UsageError(f"beta must be above 0, not {self.beta}")
 
 
 def decode(scores: ArrayLike, how: Decoding, local_count: int | None = None) -> list[int]:

@@ -21,7 +21,7 @@ from scant.models.base import Task
 from scant.models.registry import AnyModel
 from scant.output import ANN_SUFFIXES, StrPath
 from scant.package import signature
-from scant.tables import FORMS_BY_SUFFIX
+from scant.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES
 from scant.text.sentences import SPLITTER
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 COST = 20
 """How many times as long a shipped model takes over a text as checking its annotations does."""
 
+_OTHER_FILES = (".txt", ".ann", ".tsv", ".jsonl", ".parquet", *WORKBOOK_SUFFIXES)
 _FAULTS_OF_A_NAME = (EEXIST, EILSEQ, EINVAL, EISDIR, ENAMETOOLONG, ENOTDIR)
 
 Texts = StrPath | Iterable[StrPath]
@@ -67,7 +68,7 @@ def format_for(out: StrPath | None, named: str | None) -> str:
             raise UsageError("brat is two files for each text; name a folder with -o")
         return named or "text"
     suffix = Path(out).suffix.lower()
-    if not named and suffix in (".txt", ".ann", ".tsv", ".jsonl", ".xlsx") and not Path(out).is_dir():
+    if not named and suffix in _OTHER_FILES and not Path(out).is_dir():
         raise UsageError(f"{out} looks like a file; name a folder for brat, or give --format")
     return named or FORMS_BY_SUFFIX.get(suffix, "brat")
 
@@ -133,10 +134,13 @@ class Library:
 
 def _without_copies(texts: list[PlainText], folder: Path) -> list[PlainText]:
     """The output may lie inside the library, and what an earlier run wrote there is no new text."""
-    places = [os.path.abspath(text.text_path) for text in texts]
-    outputs = [os.path.abspath(folder / f"{text.id}.txt") for text in texts]
-    copies = {output for place, output in zip(places, outputs, strict=True) if output != place}
-    return [text for text, place in zip(texts, places, strict=True) if place not in copies]
+    by_place = {os.path.abspath(text.text_path): text for text in texts}
+    copies = set()
+    for text in texts:
+        copy = by_place.get(os.path.abspath(folder / f"{text.id}.txt"), text)
+        if copy is not text and (copy.size == text.size or (folder / f"{text.id}.ann").exists()):
+            copies.add(copy.id)
+    return [text for text in texts if text.id not in copies]
 
 
 def _piece(render: Render, source: ModelSource, with_text: bool, text: PlainText) -> Piece:

@@ -48,7 +48,7 @@ class Saved(NamedTuple):
 class _Description:
     model: str
     settings: dict[str, Any]
-    seed: int
+    seed: int | bool
     files: dict[str, str]
     trained_on: Provenance
     tuned: dict[str, Any] = field(default_factory=dict)

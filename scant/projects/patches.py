@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 def unified_diff(path: str, before: str, after: str) -> str:
     """With no lines of context."""
     old, new = (re.findall(r".*\n|.+", content) for content in (before, after))
-    lines = [f"--- {path}\n", f"+++ {path}\n"]
+    name = path + "\t" * (" " in path)  # or `patch` would end the name at the space
+    lines = [f"--- {name}\n", f"+++ {name}\n"]
     for removed, added in _hunks(old, new):
         lines.append(f"@@ -{_place(removed)} +{_place(added)} @@\n")
         lines += [f"-{old[number]}" for number in removed] + [f"+{new[number]}" for number in added]
