@@ -15,7 +15,7 @@ from scant.document import Document, Range, Segmentation
 from scant.errors import ScantError
 from scant.labels.sentences import segmentation_of, sentences_of
 from scant.tables import listed
-from scant.validation.options import Options
+from scant.validation.options import Options, as_list
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -113,15 +113,11 @@ def read_sources(
     return corpora
 
 
-def names_in(annotator: str | Iterable[str]) -> list[str]:
-    return [annotator] if isinstance(annotator, str) else list(annotator)
-
-
 def pair_up(
     sources: Sequence[Source], annotator: str | Iterable[str] = (), **options: "Unpack[ReadingOptions]"
 ) -> Pairing:
     """Pair the annotators of one project, or several sources that each stand for an annotator."""
-    chosen = names_in(annotator)
+    chosen = as_list(annotator)
     corpora = read_sources(sources, chosen, by_annotator=len(sources) == 1, **options)
     if len(corpora) == 1:
         sides = {name: corpora[0].by(name) for name in chosen or _independent(corpora[0])}

@@ -1,6 +1,5 @@
 """Find the plain texts that a user names as TEXT."""
 
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from scant.corpus.releases import installed
 from scant.document import Document
 from scant.errors import ScantError, UsageError
 from scant.output import StrPath
+from scant.validation.options import as_list
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ class PlainText:
 def find_texts(paths: StrPath | Iterable[StrPath]) -> list[PlainText]:
     """Each named file, unless it is a `.ann`, and every `.txt` in each named folder or `.zip`."""
     found: dict[str, File] = {}
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for path in map(Path, as_list(paths)):
         if not path.exists():
             raise ScantError(f"{path}: there is no such file or folder{_if_corpus(str(path))}")
         if path.suffix.lower() == ".ann" and path.is_file():

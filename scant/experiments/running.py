@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, cast
+from typing import Any
 
 from scant.corpus.checking import read
 from scant.corpus.manifest import sha256
@@ -23,14 +22,14 @@ from scant.experiments.leaks import refuse_seen_texts, refuse_shared_texts
 from scant.experiments.merging import merged, read_results
 from scant.experiments.outside import with_outside
 from scant.labels.sentences import splitter_of
-from scant.models.base import Example, Item
+from scant.models.base import Example
 from scant.models.catalogue import MODELS
 from scant.models.examples import Labelled, Selection, corpus_digest, digest_of
 from scant.models.registry import AnyModel, create, load_model
 from scant.output import StrPath
 from scant.package import signature
 from scant.tables import counted
-from scant.validation.options import require_choice
+from scant.validation.options import as_list, require_choice
 
 
 def experiment(
@@ -67,8 +66,8 @@ def experiment(
     if (dev is not None or tests) and protocol != "split":
         raise UsageError("--dev and --test go with --protocol split")
     selection = Selection(design.task, agreed, captions, captions_replace)
-    earlier = read_results(_several(results), name, design)
-    entrants = _entrants(design, () if earlier and models is None else models, _several(saved), seed)
+    earlier = read_results(as_list(results), name, design)
+    entrants = _entrants(design, () if earlier and models is None else models, as_list(saved), seed)
     corpus = read(source, **options)
     examples, extra = selection.required(corpus), selection.extra()
     digest = corpus_digest(corpus, examples)
@@ -76,7 +75,7 @@ def experiment(
     if dev is not None or tests:
         options.pop("annotator", None)  # it names one of the training source's
         held_out = None if dev is None else read(dev, **options)
-        others = [read(test, **options) for test in _several(tests)]
+        others = [read(test, **options) for test in as_list(tests)]
         examples, outside = with_outside(examples, held_out, others, selection.required)
     plan = _folds(design, examples, protocol, folds, outside)
     refuse_shared_texts(examples, plan)
@@ -118,7 +117,7 @@ def _entrants(
     if labels is None:
         labels = () if saved else design.models
     entrants = {}
-    for label in (*design.baselines, *_several(labels)):
+    for label in (*design.baselines, *as_list(labels)):
         name, settings = _parsed(label)
         require_choice("model", name, {**design.models, **MODELS})
         name, preset = _parsed(design.models.get(name, name))
@@ -134,11 +133,6 @@ def _parsed(label: str) -> tuple[str, dict[str, str]]:
     """`NAME[:KEY=VALUE]...`, where a value may hold a colon."""
     name, *pairs = re.split(r":(?=[\w-]+=)", label)
     return name, dict(pair.split("=", 1) for pair in pairs)
-
-
-def _several(given: Iterable[Item]) -> list[Item]:
-    """One name or path may stand for a list of one."""
-    return [cast(Item, given)] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def _folds(

@@ -21,7 +21,7 @@ from scant.models.base import Task
 from scant.models.registry import AnyModel
 from scant.output import ANN_SUFFIXES, StrPath
 from scant.package import signature
-from scant.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES
+from scant.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES, delimited
 from scant.text.sentences import SPLITTER
 
 if TYPE_CHECKING:
@@ -57,8 +57,12 @@ class Frame(NamedTuple):
     tail: Callable[[], str] = str
 
     @classmethod
-    def json(cls, stamp: str) -> "Frame":
-        return cls(f'{{"signature": {json.dumps(stamp)}, "documents": [\n', ",\n", lambda: "\n]}\n")
+    def of(cls, form: str, columns: Iterable[str], stamp: str) -> "Frame":
+        return {
+            "text": cls(between="\n"),
+            "csv": cls(delimited([["document", *columns]])),
+            "json": cls(f'{{"signature": {json.dumps(stamp)}, "documents": [\n', ",\n", lambda: "\n]}\n"),
+        }.get(form, cls())
 
 
 def format_for(out: StrPath | None, named: str | None) -> str:

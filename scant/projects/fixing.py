@@ -20,7 +20,7 @@ from scant.corpus.sources import resolve
 from scant.errors import ScantError, UsageError
 from scant.output import StrPath, replacing
 from scant.projects.patches import unified_diff
-from scant.validation.options import Options
+from scant.validation.options import Options, as_list
 from scant.validation.problems import Problem
 from scant.validation.repairing import repair
 
@@ -81,8 +81,7 @@ def fix(
 ) -> FixReport:
     """Find the repairs that have one reading. `write` applies them, and keeps each old file as a backup."""
     options = Options.of(schema, ignore, map)
-    named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    corpora = [resolve(path, options) for path in named]
+    corpora = [resolve(path, options) for path in as_list(paths)]
     entries = {
         os.path.realpath(str(entry.ann)): entry for one in corpora for entry in _repairable(one, write)
     }

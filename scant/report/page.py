@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scant import parallel
 from scant.agreement.disputes import Dispute, find_disputes
-from scant.agreement.pairing import Panel, leading, names_in, read_sources, short_name
+from scant.agreement.pairing import Panel, leading, read_sources, short_name
 from scant.corpus.checking import ReadingOptions
 from scant.corpus.dataset import Corpus
 from scant.corpus.sources import Source, several
@@ -27,6 +27,7 @@ from scant.report.passages import Passage, cut_passages
 from scant.report.timeline import Lane, draw_lane, opening_words, share
 from scant.schema import VISUAL_TYPES
 from scant.tables import Table, counted
+from scant.validation.options import as_list
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -78,7 +79,7 @@ def write_report(
     plain: list[Source] = []
     for one in several(source):
         (plain if is_plain(one) else annotated).append(one)
-    if (chosen := names_in(annotator)) and not annotated:
+    if (chosen := as_list(annotator)) and not annotated:
         raise UsageError(f"plain texts have no annotator {chosen[0]!r}; leave out --annotator")
     corpora = [
         corpus if isinstance(one, str | os.PathLike | Corpus) else named_by_annotator(corpus)

@@ -31,9 +31,14 @@ def split_lines(text: str) -> Iterator[Range]:
 def trim(text: str, start: int, end: int) -> Range:
     """Shrink a range past the white space at its edges. A blank range comes back empty."""
     piece = text[start:end]
-    rest = piece.lstrip().lstrip(_BLANK)
+    rest = past_blanks(piece)
     start += len(piece) - len(rest)
     return start, start + len(rest.rstrip())
+
+
+def past_blanks(piece: str) -> str:
+    """What is left after the white space and byte order marks at the start."""
+    return piece.lstrip().lstrip(_BLANK)
 
 
 def _with_line_feeds(text: str) -> str:

@@ -5,11 +5,11 @@ from itertools import pairwise
 from os.path import commonprefix
 
 from scant.brat.records import Line, TextBound, text_bounds
+from scant.text.paragraphs import past_blanks
 from scant.validation.drift import Drift, find_drift
 from scant.validation.problems import Finding, excerpt
 
 BROKEN_BY_BRAT = ("raw-newline", "reversed-fragment")
-_UNSEEN = "\ufeff \t\r\n"
 
 
 def offset_faults(lines: Sequence[Line], text: str) -> Iterator[Finding]:
@@ -50,7 +50,7 @@ def span_fault(span: TextBound, text: str) -> tuple[str, str] | None:
     if reached > len(text):
         return "bad-offsets", f"{name} ends at {reached}, but the text has {len(text)} characters"
     covered = span.covered(text)
-    if not covered.lstrip().lstrip(_UNSEEN):
+    if not past_blanks(covered):
         return "bad-offsets", f"{name} covers no text"
     if covered != quote and covered.rstrip() != quote.rstrip():
         return "text-mismatch", _difference(span, covered)
@@ -71,7 +71,7 @@ def _disorder(span: TextBound, text: str) -> tuple[str, str] | None:
     if not backward:
         return None
     message = f"{span.id} has the fragment {backward[0][0]} {backward[0][1]}, which runs backwards"
-    marks_something = any(text[start:end].lstrip().lstrip(_UNSEEN) for start, end in forward)
+    marks_something = any(past_blanks(text[start:end]) for start, end in forward)
     if marks_something and matches(span, text) and all(text[end:start].isspace() for start, end in backward):
         return "reversed-fragment", f"{message}, as when brat marks a line of white space"
     return "bad-offsets", message

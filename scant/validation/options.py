@@ -1,14 +1,18 @@
 """How strictly annotations are read."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import TypeVar, cast
 
 from scant.errors import UsageError
 from scant.schema import RELATION_TYPES, SPAN_TYPES, Vocabulary, fold, standard_name
 from scant.validation.problems import CODES
 
 SCHEMAS = ("sceneml", "none")
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +31,7 @@ class Options:
     ) -> "Options":
         """Check a caller's settings, so that a misspelt one is not dropped in silence."""
         require_choice("schema", schema, SCHEMAS)
-        codes = frozenset([ignore] if isinstance(ignore, str) else ignore)
+        codes = frozenset(as_list(ignore))
         for code in codes:
             require_choice("problem code", code, CODES)
         extra_types = {fold(name): name for name in types if standard_name(name) not in SPAN_TYPES}
@@ -36,6 +40,11 @@ class Options:
             if schema == "sceneml" and fold(ours) not in extra_types:
                 require_choice("type", ours, (*SPAN_TYPES, *RELATION_TYPES))
         return cls(schema == "sceneml", codes, Vocabulary(renamed, extra_types))
+
+
+def as_list(given: os.PathLike[str] | Iterable[Item]) -> list[Item]:
+    """One name or path may stand for a list of one."""
+    return [cast(Item, given)] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def closest(name: str, choices: Iterable[str]) -> str | None:

@@ -41,11 +41,7 @@ def segment_files(
     grain = Grain.of(granularity, scenes)
     library = Library(texts, "scenes", model, out, form)
     fineness = {"scenes": grain.scenes} if grain.scenes else {"granularity": f"{grain.factor:g}"}
-    frame = {
-        "text": Frame(between="\n"),
-        "csv": Frame(delimited([["document", *Passage._fields]])),
-        "json": Frame.json(library.signature(**fineness)),
-    }.get(form, Frame())
+    frame = Frame.of(form, Passage._fields, library.signature(**fineness))
     done = library.write(
         partial(_render, grain, form), frame, grain, force=force, jobs=jobs, scheduler=scheduler
     )

@@ -52,9 +52,10 @@ def find_vdl_in_files(
     shares = Summary(by, library.signature(), library.source.load().finds_spans)
     sentences = sentences or not shares.has_spans
     shown = None if summary and form != "brat" else form
+    columns = (VisualSentence if sentences else VisualSpan)._fields
     done = library.write(
         partial(_render, shown, sentences),
-        _frame(form, sentences, shares.signature) if shown else Frame(tail=lambda: present(shares, form)),
+        Frame.of(form, columns, shares.signature) if shown else Frame(tail=lambda: present(shares, form)),
         (shown, sentences),
         force=force,
         jobs=jobs,
@@ -84,11 +85,6 @@ def _check_choices(form: str, by: str, sentences: bool, summary: bool) -> None:
 
 def _author(text: PlainText) -> str:
     return Path(text.text_path).parent.resolve().name
-
-
-def _frame(form: str, sentences: bool, stamp: str) -> Frame:
-    header = delimited([["document", *(VisualSentence if sentences else VisualSpan)._fields]])
-    return {"text": Frame(between="\n"), "csv": Frame(header), "json": Frame.json(stamp)}.get(form, Frame())
 
 
 def _render(
