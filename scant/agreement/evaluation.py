@@ -6,7 +6,7 @@ from typing import Any
 
 from scant.agreement.reasons import NOWHERE_DEFINED, explained, grouped
 from scant.metrics.averages import Scores, means
-from scant.metrics.classification import HEADINGS
+from scant.metrics.classification import BINARY_HEADINGS
 from scant.tables import Cell, Table, counted, render
 
 _SEGMENT_HEADINGS = {
@@ -18,7 +18,6 @@ _SEGMENT_HEADINGS = {
     "window_diff": "WindowDiff",
     "boundary_similarity": "B",
 }
-_LABEL_HEADINGS = HEADINGS | {"f1_class_0": "F1 class 0", "f1_class_1": "F1 class 1"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +76,7 @@ class Evaluation:
         title = f"Segmentation, F1 at window {self.window}; mean of {counted(len(documents), 'document')}"
         tables = [
             _table(title, "system", systems, _SEGMENT_HEADINGS, [*reading, *self._notes()]),
-            _table("The boundary label, as in Table 6.2", "system", systems, _LABEL_HEADINGS, digits=2),
+            _table("The boundary label, as in Table 6.2", "system", systems, BINARY_HEADINGS, digits=2),
         ]
         if len(documents) > 1:
             tables.append(_table("By document", "document", documents, _SEGMENT_HEADINGS))

@@ -8,7 +8,7 @@ import numpy as np
 from scant.experiments.design import Row
 from scant.experiments.significance import mann_whitney
 from scant.metrics.averages import Scores, bootstrap_interval
-from scant.metrics.classification import HEADINGS, confusion_scores
+from scant.metrics.classification import BINARY_HEADINGS, confusion_scores
 from scant.tables import Cell, Table, counted
 
 WINDOW = 3
@@ -25,7 +25,6 @@ DECODINGS = {
     "asymmetric*": ("asymmetric", True),
 }
 
-_LABEL_COLUMNS = HEADINGS | {"f1_class_0": "F1 class 0", "f1_class_1": "F1 class 1"}
 _SEGMENT_COLUMNS = MEASURES | {"pk": "Pk", "window_diff": "WindowDiff", "boundary_similarity": "B"}
 _UNREADING = (MAJORITY, "even", "random")
 
@@ -42,14 +41,14 @@ def scene_tables(rows: Sequence[Row], scope: str) -> list[Table]:
 
 
 def _labels(rows: Sequence[Row], scope: str) -> Table:
-    body: list[list[Cell]] = [[row.model, *map(row.mean.get, _LABEL_COLUMNS)] for row in rows]
+    body: list[list[Cell]] = [[row.model, *map(row.mean.get, BINARY_HEADINGS)] for row in rows]
     notes = [
         f"{row.model} chose on dev: {', '.join(f'{key}={value}' for key, value in row.tuned.items())}"
         for row in rows
         if row.tuned and len(row.scores) == 1
     ]
     title = f"The boundary label, as in Table 6.2: {scope}"
-    return Table(title, ["model", *_LABEL_COLUMNS.values()], body, notes)
+    return Table(title, ["model", *BINARY_HEADINGS.values()], body, notes)
 
 
 def _segments(rows: Sequence[Row], scope: str) -> Table:

@@ -21,6 +21,8 @@ HEADINGS = {
 }
 """The averages' names in the thesis. `f1_class_LABEL` follows them, for each class."""
 
+BINARY_HEADINGS = HEADINGS | {"f1_class_0": "F1 class 0", "f1_class_1": "F1 class 1"}
+
 
 class Retrieval(NamedTuple):
     precision: float | None = None
