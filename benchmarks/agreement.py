@@ -11,14 +11,14 @@ import segeval
 from project import generate
 from sklearn.metrics import cohen_kappa_score
 
+from scant.agreement.agree import DEFAULT_WINDOWS
 from scant.agreement.boundaries import score_document
-from scant.agreement.measuring import DEFAULT_WINDOWS
-from scant.agreement.pairing import pair_up
+from scant.comparison.pairs import pair_up
 from scant.metrics.leniency import parse_windows
 from scant.metrics.segmentation import cuts
 from scant.metrics.windows import boundary_similarity, window_errors
-from scant.tables import Table
 from scant.text.sentences import split_sentences
+from scant.util.tables import Table
 
 DOCUMENTS = 1000
 

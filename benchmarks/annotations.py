@@ -7,7 +7,7 @@ from pathlib import Path
 from project import generate
 from timing import PEERS, SCANT, measure
 
-from scant.tables import Table
+from scant.util.tables import Table
 
 DOCUMENTS = 1000
 

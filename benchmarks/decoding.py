@@ -8,7 +8,7 @@ import time
 import numpy as np
 
 from scant.models.decoding import DECODERS, Decoding, decode
-from scant.tables import Table
+from scant.util.tables import Table
 
 SIZES = (10_000, 100_000)
 SENTENCES_IN_A_SCENE = 25

@@ -9,7 +9,7 @@ from distributed import LocalCluster
 from project import write
 from timing import SCANT, measure
 
-from scant.tables import Table
+from scant.util.tables import Table
 
 BOOKS = 70_000
 

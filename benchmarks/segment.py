@@ -16,9 +16,9 @@ from timing import SCANT, measure
 
 import scant
 from scant.metrics.averages import RESAMPLES, bootstrap_interval, mean
-from scant.models.applying import body_sentences
-from scant.models.scenes.prose import Prose
-from scant.tables import Table
+from scant.models.cache import body_sentences
+from scant.models.segmenter.prose import Prose
+from scant.util.tables import Table
 
 RESULTS = Path(__file__).with_name("results") / "scenes"
 BERT_SENTENCES = 500

@@ -15,7 +15,7 @@ import scant
 from scant.experiments.vdl import Tokens
 from scant.metrics.averages import RESAMPLES
 from scant.models.registry import labelled_examples
-from scant.tables import Table, render
+from scant.util.tables import Table, render
 
 MEASURES = {
     "token F1": "token_f1_weighted",

@@ -6,18 +6,13 @@ from typing import TYPE_CHECKING
 from scant.package import VERSION
 
 if TYPE_CHECKING:
-    from scant.agreement.evaluating import evaluate as evaluate
-    from scant.agreement.measuring import agree as agree
-    from scant.consensus.adjudicating import adjudicate as adjudicate
-    from scant.corpus.checking import InvalidDataError as InvalidDataError
-    from scant.corpus.checking import load_corpus as load_corpus
-    from scant.corpus.checking import read as read
-    from scant.corpus.checking import validate as validate
-    from scant.corpus.comparing import diff as diff
+    from scant.agreement.agree import agree as agree
     from scant.corpus.dataset import Corpus as Corpus
-    from scant.corpus.fetching import fetch as fetch
-    from scant.corpus.publishing import release as release
-    from scant.counting import stats as stats
+    from scant.corpus.loader import InvalidDataError as InvalidDataError
+    from scant.corpus.loader import load_corpus as load_corpus
+    from scant.corpus.loader import read as read
+    from scant.corpus.loader import validate as validate
+    from scant.corpus.stats import stats as stats
     from scant.document import Annotation as Annotation
     from scant.document import Document as Document
     from scant.document import Relation as Relation
@@ -26,16 +21,21 @@ if TYPE_CHECKING:
     from scant.errors import ScantError as ScantError
     from scant.errors import ScantWarning as ScantWarning
     from scant.errors import UsageError as UsageError
-    from scant.experiments.running import experiment as experiment
-    from scant.exports.exporting import export as export
+    from scant.evaluation.evaluate import evaluate as evaluate
+    from scant.experiments.runner import experiment as experiment
     from scant.models.registry import load_model as load_model
     from scant.models.registry import train as train
-    from scant.models.scenes.segmenting import segment as segment
-    from scant.models.scenes.writing import segment_files as segment_files
-    from scant.models.vdl.finding import find_vdl as find_vdl
-    from scant.models.vdl.writing import find_vdl_in_files as find_vdl_in_files
-    from scant.projects.creating import init as init
-    from scant.projects.fixing import fix as fix
+    from scant.pipeline.export import export as export
+    from scant.pipeline.findings import find_vdl as find_vdl
+    from scant.pipeline.outline import segment as segment
+    from scant.pipeline.segment import segment_files as segment_files
+    from scant.pipeline.vdl import find_vdl_in_files as find_vdl_in_files
+    from scant.projects.consensus.adjudication import adjudicate as adjudicate
+    from scant.projects.fix import fix as fix
+    from scant.projects.init import init as init
+    from scant.releases.builder import release as release
+    from scant.releases.diff import diff as diff
+    from scant.releases.fetch import fetch as fetch
     from scant.report.page import write_report as write_report
 
 __version__ = VERSION
@@ -45,33 +45,33 @@ _HOMES = {
     "Annotation": "document",
     "Corpus": "corpus.dataset",
     "Document": "document",
-    "InvalidDataError": "corpus.checking",
+    "InvalidDataError": "corpus.loader",
     "MissingTextError": "errors",
     "Relation": "document",
     "ScantError": "errors",
     "ScantWarning": "errors",
     "Span": "document",
     "UsageError": "errors",
-    "adjudicate": "consensus.adjudicating",
-    "agree": "agreement.measuring",
-    "diff": "corpus.comparing",
-    "evaluate": "agreement.evaluating",
-    "experiment": "experiments.running",
-    "export": "exports.exporting",
-    "fetch": "corpus.fetching",
-    "find_vdl": "models.vdl.finding",
-    "find_vdl_in_files": "models.vdl.writing",
-    "fix": "projects.fixing",
-    "init": "projects.creating",
-    "load_corpus": "corpus.checking",
+    "adjudicate": "projects.consensus.adjudication",
+    "agree": "agreement.agree",
+    "diff": "releases.diff",
+    "evaluate": "evaluation.evaluate",
+    "experiment": "experiments.runner",
+    "export": "pipeline.export",
+    "fetch": "releases.fetch",
+    "find_vdl": "pipeline.findings",
+    "find_vdl_in_files": "pipeline.vdl",
+    "fix": "projects.fix",
+    "init": "projects.init",
+    "load_corpus": "corpus.loader",
     "load_model": "models.registry",
-    "read": "corpus.checking",
-    "release": "corpus.publishing",
-    "segment": "models.scenes.segmenting",
-    "segment_files": "models.scenes.writing",
-    "stats": "counting",
+    "read": "corpus.loader",
+    "release": "releases.builder",
+    "segment": "pipeline.outline",
+    "segment_files": "pipeline.segment",
+    "stats": "corpus.stats",
     "train": "models.registry",
-    "validate": "corpus.checking",
+    "validate": "corpus.loader",
     "write_report": "report.page",
 }
 __all__ = list(_HOMES)

@@ -1,6 +1,5 @@
 """The types that everything else shares. Offsets count code points, and ranges exclude their end."""
 
-import hashlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,8 +7,7 @@ from itertools import groupby
 
 from scant.errors import MissingTextError
 from scant.schema import CHARACTER, LOCATION, PROGRESSION_TYPES, SAME_SCENE, SDS, TIME
-
-Range = tuple[int, int]
+from scant.text.offsets import Range
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,10 +153,6 @@ def overlaps(spans: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
             yield furthest, span
         if span.end > reach:
             furthest, reach = span, span.end
-
-
-def checksum(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _reading_order(span: Span) -> Range:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from scant.document import Range
 from scant.errors import FormatError
+from scant.text.offsets import Range
 
 MAX_RECORDS = 1_000_000
 """A 10 MB novel with an entity on every tenth word has 180,000."""

@@ -43,8 +43,8 @@ class VisualComponent:
 def make_scenes(
     nlp: Language, name: str, model: str, spans_key: str, granularity: float | str | None
 ) -> SceneComponent:
-    from scant.models.applying import model_for
-    from scant.models.scenes.segmenting import Grain
+    from scant.models.cache import model_for
+    from scant.pipeline.outline import Grain
 
     # A wrong setting fails now, and not at the first text.
     Grain.of(granularity, None)
@@ -54,7 +54,7 @@ def make_scenes(
 
 @Language.factory("scant_vdl", default_config={"model": "vdl", "spans_key": "vdl"}, assigns=["doc.spans"])
 def make_vdl(nlp: Language, name: str, model: str, spans_key: str) -> VisualComponent:
-    from scant.models.applying import model_for
+    from scant.models.cache import model_for
 
     model_for("vdl", model)
     return VisualComponent(model, spans_key)

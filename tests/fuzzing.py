@@ -14,7 +14,7 @@ from stories import GULL, KETTLE, KITCHEN, PIER, TEXT, WALK, link, span, write_p
 
 import scant
 from scant import ScantError, brat
-from scant.models.crf import Crf
+from scant.models.baselines.crfsuite import Crf
 from scant.models.storage import SHIPPED
 
 RECORDS = [

@@ -18,7 +18,7 @@ import pytest
 from conftest import ROOT
 
 import scant
-from scant.corpus.checking import ReadingOptions
+from scant.corpus.loader import ReadingOptions
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)

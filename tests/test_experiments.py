@@ -8,9 +8,9 @@ from stories import numbered_text, span, write_pair
 
 import scant
 from scant.experiments.folds import HELD_OUT, by_book, stratified
+from scant.models.baselines.features import representations
+from scant.models.baselines.vdl.majority import Majority
 from scant.models.examples import Selection
-from scant.models.features import representations
-from scant.models.vdl.majority import Majority
 
 BASELINE = ("--models", "majority")
 

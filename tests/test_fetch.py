@@ -11,7 +11,7 @@ from serving import closed_port, stored, tarred, write_files, zipped
 from stories import KITCHEN, PIER, TEXT, link, write_pair
 
 import scant
-from scant.corpus import downloading, unpacking
+from scant.util import archives, downloads
 
 server = serving.server
 
@@ -104,7 +104,7 @@ def test_fetching_again_repairs_texts_and_keeps_edits(tales, project, pairs, ser
     ids=["cut", "hung up", "checksum", "error page", "404", "503", "too large"],
 )
 def test_a_failed_download_stores_nothing(answer, cause, tales, server, own_cache, cli, monkeypatch):
-    monkeypatch.setattr(downloading, "MAX_FILE_BYTES", 10_000)
+    monkeypatch.setattr(downloads, "MAX_FILE_BYTES", 10_000)
     server.files["oak tree.txt"] = answer
     error = cli("corpus", "fetch", tales, code=1).stderr.splitlines()[-1]
     assert all(part in error for part in (cause, "oak tree.txt", "--from"))
@@ -121,7 +121,7 @@ def test_no_network(tales, own_cache, cli, monkeypatch):
 
 
 def test_a_silent_server_is_given_up(tales, server, cli, monkeypatch):
-    monkeypatch.setattr(downloading, "TIMEOUT", 0.05)
+    monkeypatch.setattr(downloads, "TIMEOUT", 0.05)
     given_up = threading.Event()
     server.files["elm.txt"] = lambda handler: given_up.wait(60)
     assert "does not answer" in cli("corpus", "fetch", tales, code=1).stderr
@@ -248,8 +248,8 @@ BAD_ARCHIVES = {
 @pytest.mark.parametrize("official", [False, True])
 @pytest.mark.parametrize("case", BAD_ARCHIVES)
 def test_a_bad_archive_stores_nothing(case, official, tales, own_cache, tmp_path, cli, monkeypatch):
-    monkeypatch.setattr(unpacking, "MAX_BYTES", 2_000_000)
-    monkeypatch.setattr(unpacking, "MAX_MEMBERS", 100)
+    monkeypatch.setattr(archives, "MAX_BYTES", 2_000_000)
+    monkeypatch.setattr(archives, "MAX_MEMBERS", 100)
     content, cause = BAD_ARCHIVES[case]
     path = write_files(tmp_path / "given", {"bad.zip": content}) / "bad.zip"
     error = cli("corpus", "fetch", "scant" if official else tales, "--from", path, code=1).stderr

@@ -312,6 +312,6 @@ def test_a_search_that_is_cut_short_moves_no_span_twice(tmp_path, monkeypatch, s
         ]
         expected += [len(edited), len(edited) + at]
         text, edited = text + scene, edited + scene
-    monkeypatch.setattr("scant.validation.quotes.MAX_SEARCHED", 10_000)
+    monkeypatch.setattr("scant.validation.repair.quotes.MAX_SEARCHED", 10_000)
     assert not scant.fix(write_pair(tmp_path, *lines, text=edited), write=True).problems
     assert [one.start for one in scant.read(tmp_path)["ch1"].spans] == expected

@@ -15,7 +15,7 @@ from installed import need
 from stories import TEXT, write_pair
 
 import scant
-from scant.models.crf import Crf
+from scant.models.baselines.crfsuite import Crf
 
 quick = settings(max_examples=30)
 PLACES = st.integers(0, 255)

@@ -8,7 +8,7 @@ from stories import KITCHEN, TEXT
 
 import scant
 from scant.brat.configuration import brat_configuration
-from scant.corpus.publishing import work_of
+from scant.releases.builder import work_of
 
 HEADER = "The Project Gutenberg eBook of Nets\n\n*** START OF THE PROJECT GUTENBERG EBOOK NETS ***\n\n"
 FOOTER = "\n*** END OF THE PROJECT GUTENBERG EBOOK NETS ***\n\nThe licence follows.\n"

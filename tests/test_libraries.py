@@ -18,11 +18,10 @@ from processes import command, contents, finished, started, wait_for
 from stories import KITCHEN, write_pair
 
 import scant
-from scant import parallel, progress
-from scant.batches import batch
 from scant.corpus.entries import BratEntry
 from scant.corpus.texts import PlainText
-from scant.workers import Pool
+from scant.util import batch, parallel, progress
+from scant.util.workers import Pool
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="these send signals, and patch what is forked"
@@ -41,10 +40,10 @@ JOBS = [
 ]
 # Everything counts as large, and the fifth document never ends.
 STALLING = """
-import multiprocessing, time, scant.parallel, scant.batches.batch as batch
+import multiprocessing, time, scant.util.parallel, scant.util.batch as batch
 from scant.corpus.entries import BratEntry
 from scant.corpus.texts import PlainText
-scant.parallel.LARGE_INPUT, scant.parallel._SIZE_OF_A_TASK, batch.SECONDS_WORTH_KEEPING = 0, 1, {worth}
+parallel.LARGE_INPUT, parallel._SIZE_OF_A_TASK, batch.SECONDS_WORTH_KEEPING = 0, 1, {worth}
 multiprocessing.set_start_method("fork")
 for kind in BratEntry, PlainText:
     def document(self, *options, read=kind.document):

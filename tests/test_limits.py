@@ -20,11 +20,11 @@ resource = pytest.importorskip("resource")
 
 # In the order of the table in docs/limits.md.
 LIMITS = """
-    corpus.files:MAX_FILE_BYTES limits:MAX_RECORDS limits:MAX_FRAGMENTS limits:MAX_COVERED limits:MAX_SEARCHED
-    brat.parsing:MAX_ID formats.stss:MAX_VALUES formats.sceneml:MAX_DEPTH formats.sceneml:MAX_TAG_BYTES
-    corpus.files:MAX_EXPANSION corpus.unpacking:MAX_BYTES corpus.unpacking:MAX_MEMBERS
-    corpus.unpacking:MAX_DEPTH exports.exporting:MAX_DOCBIN_BYTES
-    report.gathering:MOST_BYTES models.vdl.summary:MOST_BARS
+    util.files:MAX_FILE_BYTES limits:MAX_RECORDS limits:MAX_FRAGMENTS limits:MAX_COVERED limits:MAX_SEARCHED
+    brat.parser:MAX_ID formats.stss:MAX_VALUES formats.sceneml:MAX_DEPTH formats.sceneml:MAX_TAG_BYTES
+    util.files:MAX_EXPANSION util.archives:MAX_BYTES util.archives:MAX_MEMBERS
+    util.archives:MAX_DEPTH pipeline.export:MAX_DOCBIN_BYTES
+    report.contents:MOST_BYTES pipeline.vdl_summary:MOST_BARS
 """.split()
 LONG = numbered_text(60_000)
 

@@ -36,7 +36,7 @@ WRITERS = [
     "train even project/first -o OUT",
 ]
 PRINTERS = ["--help", "models", "validate project", "export project --format jsonl", "vdl project/first"]
-ALL_LARGE = "import scant.parallel; scant.parallel.LARGE_INPUT = 0"
+ALL_LARGE = "import scant.util.parallel; scant.util.parallel.LARGE_INPUT = 0"
 # Root may write anywhere, unless it gives up the right to.
 AS_A_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (
     os.name == "posix" and not os.getuid()

@@ -13,8 +13,8 @@ from stories import write_pair
 
 import scant
 from scant.errors import ScantError
+from scant.models.baselines.scenes.neural import Item
 from scant.models.registry import create, labelled_examples
-from scant.models.scenes.neural import Item
 from scant.text.sentences import split_sentences
 
 torch = pytest.importorskip("torch")
@@ -160,7 +160,7 @@ def test_only_the_top_layers_are_tuned(train, encoder):
     ],
 )
 def test_long_inputs_lose_their_far_ends(encoder, item, expected):
-    from scant.models.scenes.network import Network
+    from scant.models.baselines.scenes.network import Network
 
     network = Network(encoder, create("bert", {"max_length": 9}).settings, 0, 1)
     assert network.tokenizer.decode(network.encode(item)["input_ids"]) == expected

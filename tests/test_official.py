@@ -9,8 +9,8 @@ from serving import closed_port, stored, tarred, write_files, zipped
 from stories import KITCHEN, PIER, TEXT, WALK, link, numbered_text, span
 
 import scant
-from scant.corpus import official
-from scant.corpus.thesis import TABLE_5_4, published
+from scant.releases.official import importer as official
+from scant.releases.official.thesis import TABLE_5_4, published
 
 server = serving.server
 

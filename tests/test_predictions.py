@@ -8,7 +8,7 @@ from stories import KITCHEN, TEXT, write_pair
 
 import scant
 from scant.brat.origin import origins
-from scant.models.scenes import segmenting
+from scant.pipeline import outline
 
 STORY = next(iter(scant.read("sample"))).text + "\n* * *\n\n" + TEXT
 
@@ -37,8 +37,8 @@ def page(cli, *sources):
 
 
 def test_everybody_starts_from_one_prediction(cli, monkeypatch):
-    texts, segment = [], segmenting.segment
-    monkeypatch.setattr(segmenting, "segment", lambda text, model: texts.append(text) or segment(text, model))
+    texts, segment = [], outline.segment
+    monkeypatch.setattr(outline, "segment", lambda text, model: texts.append(text) or segment(text, model))
     result = cli("init", "p", "nets.txt", "--annotators", "ana,ben", "--pre-annotate")
     assert "added later start empty" in result.stderr
     [text] = texts

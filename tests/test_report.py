@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from stories import GULL, KETTLE, KITCHEN, PIER, WALK, link, numbered_text, span, write_pair, write_segments
 
 import scant
-from scant.agreement.disputes import find_disputes
+from scant.comparison.disputes import find_disputes
 from scant.labels.sentences import segmentation_of
 from scant.text.sentences import split_sentences
 
@@ -208,7 +208,7 @@ def test_bad_calls_name_their_cause_and_write_nothing(cli, tmp_path, monkeypatch
     assert "first, second" in cli("report", "sample", "--annotator", "third", "-o", out, code=2).stderr
     broken = write_pair(tmp_path / "notes", "T1\tSDS 0 900\tOrla")
     assert "ch1.ann:1" in cli("report", broken, "-o", out, code=1).stderr
-    monkeypatch.setattr("scant.report.gathering.MOST_BYTES", 1000)
+    monkeypatch.setattr("scant.report.contents.MOST_BYTES", 1000)
     assert "too much for one page" in cli("report", "sample", "-o", out, code=1).stderr
     assert list(tmp_path.iterdir()) == [broken]
 

@@ -16,13 +16,13 @@ from stories import numbered_text, span, write_pair, write_segments
 import scant
 from scant.experiments.significance import mann_whitney
 from scant.labels.sentences import project, segmentation_of
+from scant.models.baselines.features.analysis import Reading
+from scant.models.baselines.features.boundaries import in_context, sentence_features
+from scant.models.baselines.scenes.texttiling import valley_depths
+from scant.models.baselines.scenes.trivial import Floor
 from scant.models.decoding import DECODERS
-from scant.models.features.boundaries import in_context, sentence_features
-from scant.models.features.reading import Reading
 from scant.models.registry import create, labelled_examples
-from scant.models.scenes.base import Scored, annotation_from
-from scant.models.scenes.texttiling import valley_depths
-from scant.models.scenes.trivial import Floor
+from scant.models.scene_model import Scored, annotation_from
 from scant.text.sentences import split_sentences
 
 RESULTS = ROOT / "benchmarks" / "results" / "scenes"
@@ -186,7 +186,7 @@ class TestExperiment:
     ):
         """Every fourth sentence is a boundary, which no annotation could give back."""
         monkeypatch.setattr(
-            "scant.models.scenes.trivial.Majority.score",
+            "scant.models.baselines.scenes.trivial.Majority.score",
             lambda self, outline: Scored((np.arange(len(outline.sentences)) % 4 == 1) * 0.9),
         )
         frame = scant.read(days).sentences()

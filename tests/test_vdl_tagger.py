@@ -16,7 +16,7 @@ from installed import need
 
 import scant
 from scant.models.storage import SHIPPED
-from scant.models.vdl.network import read_in_windows
+from scant.models.tagger.network import read_in_windows
 
 STORY = (
     "A tall woman in a red coat stood\nbeside the white gate. Nobody knew why she had come.\n\n"
@@ -249,7 +249,7 @@ def test_the_saved_graph_is_the_trained_network(small):
     import torch
     from onnxruntime import InferenceSession
 
-    from scant.models.vdl.student import Student
+    from scant.models.tagger.student import Student
 
     torch.manual_seed(0)
     student, pieces = Student(torch.randn(50, 16), hidden=8), torch.randint(50, (3, 11))

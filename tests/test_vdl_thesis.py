@@ -13,13 +13,18 @@ from stories import span, write_pair
 
 import scant
 from scant.labels.sentences import project
-from scant.models.features import resources
-from scant.models.features.reading import Reading, Word
-from scant.models.features.representations import REPRESENTATIONS, explicit_features, mean_vectors, terms
-from scant.models.features.visualness import visualness
-from scant.models.vdl.classifiers import Columns, Linear
-from scant.models.vdl.spans import annotation_of_classes
-from scant.models.vdl.token import token_features
+from scant.models import resources
+from scant.models.baselines.features.analysis import Reading, Word
+from scant.models.baselines.features.representations import (
+    REPRESENTATIONS,
+    explicit_features,
+    mean_vectors,
+    terms,
+)
+from scant.models.baselines.features.visualness import visualness
+from scant.models.baselines.vdl.classifiers import Columns, Linear
+from scant.models.baselines.vdl.token import token_features
+from scant.models.vdl_labels import annotation_of_classes
 from scant.text.sentences import split_sentences
 
 
@@ -169,7 +174,7 @@ def test_missing_nltk_data_gives_its_install_command():
     pytest.importorskip("nltk")
     program = (
         "import nltk; nltk.data.path.clear(); "
-        "from scant.models.features.resources import nltk_corpus; nltk_corpus('wordnet')"
+        "from scant.models.resources import nltk_corpus; nltk_corpus('wordnet')"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "`python -m nltk.downloader wordnet`" in done.stderr

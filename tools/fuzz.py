@@ -15,14 +15,14 @@ with atheris.instrument_imports(include=["scant"]):
 
     # scant imports these on first use, which would be too late.
     import scant.formats.sceneml
+    import scant.models.baselines.scenes.texttiling
+    import scant.models.baselines.scenes.trivial
+    import scant.models.baselines.vdl.majority
+    import scant.models.baselines.vdl.sentence
     import scant.models.registry
-    import scant.models.scenes.segmenter
-    import scant.models.scenes.texttiling
-    import scant.models.scenes.trivial
-    import scant.models.vdl.majority
-    import scant.models.vdl.sentence
-    import scant.models.vdl.tagger
-    import scant.projects.fixing  # noqa: F401
+    import scant.models.segmenter.model
+    import scant.models.tagger.model
+    import scant.projects.fix  # noqa: F401
 
 target = getattr(test_fuzz, f"test_{sys.argv.pop(1)}")
 atheris.Setup([*sys.argv, "-len_control=0"], target.hypothesis.fuzz_one_input)

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from scant import schema
 from scant.brat import format_annotation
-from scant.document import Annotation, Range, Relation, Span
+from scant.document import Annotation, Relation, Span
+from scant.text.offsets import Range
 from scant.text.paragraphs import split_paragraphs
 from scant.text.sentences import split_sentences
 

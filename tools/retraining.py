@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import scant
-from scant.corpus.manifest import Original, sha256
+from scant.corpus.manifest import Original
+from scant.util.checksums import sha256
 
 CORPUS = "classics@1.0.0"
 

@@ -1,1 +1,1 @@
-"""Compare annotations of the same texts."""
+"""Measure how far annotators agree."""

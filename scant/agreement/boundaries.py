@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from scant.agreement.pairing import Pair
-from scant.agreement.reasons import EMPTY_TEXT, explained
+from scant.comparison.pairs import Pair
+from scant.comparison.reasons import EMPTY_TEXT, explained
 from scant.document import Segmentation
 from scant.metrics.averages import bootstrap_interval, mean
 from scant.metrics.chance import Run, chance_kappas

@@ -7,11 +7,11 @@ from itertools import combinations
 from math import sqrt
 from typing import Any, NamedTuple
 
-from scant.agreement.pairing import Pair, Side
-from scant.agreement.reasons import explained
+from scant.comparison.pairs import Pair, Side
+from scant.comparison.reasons import explained
 from scant.metrics.averages import share
 from scant.schema import NON_SCENE, SDS, ST
-from scant.tables import Cell, Table
+from scant.util.tables import Cell, Table
 
 _RATIO = 2
 _STANDARD_DEVIATIONS = 3

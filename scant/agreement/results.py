@@ -6,12 +6,13 @@ from typing import Any
 
 from scant.agreement.boundaries import WindowResult
 from scant.agreement.habits import Habits
-from scant.agreement.layer import LayerResult
-from scant.agreement.pairing import Pair
-from scant.agreement.reasons import grouped
-from scant.agreement.starts import Start
+from scant.agreement.origins import Start
+from scant.comparison.layer import LayerResult
+from scant.comparison.pairs import Pair
+from scant.comparison.reasons import grouped
 from scant.metrics.averages import Scores, mean
-from scant.tables import Cell, Table, counted, listed, render
+from scant.util.messages import counted, listed
+from scant.util.tables import Cell, Table, render
 
 
 @dataclass(frozen=True, slots=True)

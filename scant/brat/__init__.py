@@ -3,7 +3,7 @@
 `format_lines(parse(content)) == content` for any content, well formed or not.
 """
 
-from scant.brat.parsing import parse
+from scant.brat.parser import parse
 from scant.brat.records import (
     Attribute,
     Equivalence,
@@ -16,7 +16,7 @@ from scant.brat.records import (
     Relation,
     TextBound,
 )
-from scant.brat.writing import format_annotation, format_lines, format_record, mark, rewrite, standoff_of
+from scant.brat.writer import format_annotation, format_lines, format_record, mark, rewrite, standoff_of
 
 __all__ = [
     "Attribute",

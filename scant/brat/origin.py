@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from scant.brat.records import Note
-from scant.document import Annotation, Range, checksum
+from scant.document import Annotation
 from scant.schema import SDS
+from scant.text.offsets import Range
+from scant.util.checksums import checksum
 
 _SEEN = ", on a text that it was trained on"
 _ORIGIN = re.compile(

@@ -5,7 +5,7 @@ from itertools import starmap
 from operator import lt
 from typing import NamedTuple
 
-from scant.document import Range
+from scant.text.offsets import Range
 
 Argument = tuple[str, str]
 """A role and the id that fills it."""

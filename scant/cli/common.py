@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 import click
 
-from scant.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES, Result, Table, present
+from scant.util.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES, Result, Table, present
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -149,7 +149,7 @@ def emit(content: str, out: str | None = None) -> None:
     if out in (None, "-"):
         click.echo(content, nl=False)
         return
-    from scant.output import open_output
+    from scant.util.output import open_output
 
     with open_output(out) as stream:
         stream.write(click.unstyle(content).encode(errors="backslashreplace"))

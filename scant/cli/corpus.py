@@ -17,7 +17,7 @@ from scant.cli.common import (
     show,
     table_options,
 )
-from scant.tables import as_json
+from scant.util.tables import as_json
 
 
 @click.group("corpus", epilog=example("corpus list", "corpus show sample"))
@@ -29,7 +29,7 @@ def command() -> None:
 @table_options
 def list_(form: str, out: str | None) -> None:
     """List the bundled and fetched corpora."""
-    from scant.corpus.overview import Catalogue
+    from scant.releases.overview import Catalogue
 
     show(Catalogue.here(), form, out)
 
@@ -41,8 +41,8 @@ def list_(form: str, out: str | None) -> None:
 def show_(corpus: str, datasheet: bool, form: str, out: str | None) -> None:
     """Describe a corpus, given by name or by path."""
     from scant.corpus.manifest import DATASHEET
-    from scant.corpus.overview import Overview
     from scant.corpus.sources import find_release
+    from scant.releases.overview import Overview
 
     release = find_release(corpus)
     if datasheet:
@@ -67,9 +67,9 @@ def fetch(corpus: str, source: str | None, form: str, out: str | None, **options
     The CORPUS `scant` is the official one, and comes with its labels. Every file is held against its
     checksum. Fetching again repairs what is damaged.
     """
-    from scant.corpus.overview import Overview
-    from scant.corpus.releases import OFFICIAL
-    from scant.corpus.thesis import BesideThesis
+    from scant.corpus.release import OFFICIAL
+    from scant.releases.official.thesis import BesideThesis
+    from scant.releases.overview import Overview
 
     fetched = scant.fetch(corpus, source, progress=note, **options)
     assert fetched.release
@@ -84,8 +84,8 @@ def fetch(corpus: str, source: str | None, form: str, out: str | None, **options
 @output_options()
 def verify(corpora: tuple[str, ...], form: str, out: str | None) -> None:
     """Check every file against its checksum. Default: all corpora."""
-    from scant.corpus.overview import Catalogue
     from scant.corpus.sources import find_release
+    from scant.releases.overview import Catalogue
 
     releases = [find_release(corpus) for corpus in corpora] or Catalogue.here().releases
     faults = {release.called: release.verify() for release in releases}
@@ -128,7 +128,7 @@ def verify(corpora: tuple[str, ...], form: str, out: str | None) -> None:
 @reading_options
 def release(project: str, out: str | None, **options: Any) -> None:
     """Freeze a project as a versioned corpus."""
-    from scant.corpus.overview import Overview
+    from scant.releases.overview import Overview
 
     made = scant.release(project, out, **options)
     show(Overview(made), "text", None)

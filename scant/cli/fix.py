@@ -4,7 +4,8 @@ import click
 
 import scant
 from scant.cli.common import PATH, checking_options, emit, example, note, output_options
-from scant.tables import as_json, counted
+from scant.util.messages import counted
+from scant.util.tables import as_json
 
 
 @click.command("fix", epilog=example("fix project/", "fix project/ --write"))

@@ -32,7 +32,7 @@ def command(directory: str, texts: tuple[str, ...], **options: Any) -> None:
 
     --pre-annotate holds for this run only: pass it again when you add texts or annotators.
     """
-    from scant.tables import counted, listed
+    from scant.util.messages import counted, listed
 
     project = scant.init(directory, texts, **options)
     note(*project.notes)

@@ -11,6 +11,6 @@ def command(model: str | None, form: str, out: str | None) -> None:
 
     MODEL is a name from the list, or the folder of a saved model.
     """
-    from scant.models.listing import list_models, show_model
+    from scant.models.overview import list_models, show_model
 
     show(list_models() if model is None else show_model(model), form, out)

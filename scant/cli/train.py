@@ -5,7 +5,7 @@ import click
 
 import scant
 from scant.cli.common import PATH, annotator_option, example, note, reading_options, seed_option, together
-from scant.tables import counted
+from scant.util.messages import counted
 
 selection_options = together(
     annotator_option,

@@ -4,10 +4,11 @@ import click
 
 import scant
 from scant.cli.common import PATH, annotator_option, checking_options, emit, example, output_options
-from scant.tables import as_json, counted
+from scant.util.messages import counted
+from scant.util.tables import as_json
 
 if TYPE_CHECKING:
-    from scant.corpus.checking import ValidationReport
+    from scant.corpus.loader import ValidationReport
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 

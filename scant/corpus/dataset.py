@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
-from scant import parallel
 from scant.corpus.entries import Entry, MemoryEntry
 from scant.corpus.manifest import in_split_order
-from scant.corpus.releases import Release
+from scant.corpus.release import Release
 from scant.document import Document
 from scant.errors import UsageError
 from scant.formats import rows
-from scant.tables import counted, listed
+from scant.util import parallel
+from scant.util.messages import counted, listed
 from scant.validation.options import Options
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from scant.corpus.files import File, UnreadableError
 from scant.document import Document
 from scant.errors import FormatError
+from scant.util.files import File, UnreadableError
 from scant.validation.options import Options
 from scant.validation.problems import Finding, Problem
-from scant.validation.reading import check_annotation, read_standoff, reread_standoff
+from scant.validation.standoff import check_annotation, read_standoff, reread_standoff
 
 
 class Loaded(NamedTuple):

@@ -1,15 +1,16 @@
 """The manifest of a release: what it holds, and a checksum for all of it."""
 
-import hashlib
 import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 
-from scant.corpus.files import MAX_FILE_BYTES, File
 from scant.errors import ScantError
-from scant.validation.options import SCHEMAS, require_choice
+from scant.util.checks import require_choice
+from scant.util.checksums import sha256
+from scant.util.files import MAX_FILE_BYTES, File
+from scant.validation.options import SCHEMAS
 
 MANIFEST = "manifest.json"
 DATASHEET = "DATASHEET.md"
@@ -18,10 +19,6 @@ FORMAT_VERSION = 1
 
 NAME = r"[A-Za-z][A-Za-z0-9_-]*"
 VERSION = r"[0-9]+\.[0-9]+\.[0-9]+"
-
-
-def sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def in_split_order(names: Iterable[str]) -> list[str]:

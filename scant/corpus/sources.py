@@ -10,12 +10,12 @@ from typing import cast
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.files import File, list_files
+from scant.corpus.folders import DECISIONS, brat_entries, file_entries, with_suffix
 from scant.corpus.manifest import MANIFEST, NAME, is_manifest
-from scant.corpus.projects import DECISIONS, brat_entries, file_entries, with_suffix
-from scant.corpus.releases import OFFICIAL, Release, installed
+from scant.corpus.release import OFFICIAL, Release, installed
 from scant.document import Document
 from scant.errors import ScantError, UsageError
+from scant.util.files import File, list_files
 from scant.validation.options import Options
 
 Source = str | os.PathLike[str] | Corpus | Document | Iterable[Document]

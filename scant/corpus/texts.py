@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from scant.corpus.files import File, UnreadableError, list_files
-from scant.corpus.projects import named, with_suffix
-from scant.corpus.releases import installed
+from scant.corpus.folders import named, with_suffix
+from scant.corpus.release import installed
 from scant.document import Document
 from scant.errors import ScantError, UsageError
-from scant.output import StrPath
-from scant.validation.options import as_list
+from scant.util.checks import as_list
+from scant.util.files import File, UnreadableError, list_files
+from scant.util.output import StrPath
 
 
 @dataclass(frozen=True, slots=True)

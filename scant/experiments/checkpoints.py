@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from scant.corpus.manifest import sha256
-from scant.corpus.releases import cache_folder
-from scant.document import checksum
+from scant.corpus.release import cache_folder
 from scant.experiments.folds import book_of
 from scant.models.examples import Labelled, digest_of
-from scant.output import replacing
+from scant.util.checksums import checksum, sha256
+from scant.util.output import replacing
 
 
 class Checkpoints:

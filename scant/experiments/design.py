@@ -9,7 +9,7 @@ from scant.metrics.averages import Scores, means
 from scant.models.base import Example, Task
 from scant.models.examples import Labelled
 from scant.models.registry import AnyModel
-from scant.tables import Table, render
+from scant.util.tables import Table, render
 
 Observation = dict[str, Any]
 """JSON values: whatever a design keeps of one model's predictions on one held-out part."""

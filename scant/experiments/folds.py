@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from scant.corpus.publishing import work_of
 from scant.errors import ScantError, ScantWarning
 from scant.models.examples import Labelled
-from scant.models.features.resources import require_baselines
-from scant.tables import counted, listed
+from scant.models.resources import require_baselines
+from scant.releases.builder import work_of
+from scant.util.messages import counted, listed
 
 Part = Mapping[int, Sequence[int]]
 """The numbers of some sentences, by the index of their document."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scant.corpus.checking import text_digest
+from scant.corpus.loader import text_digest
 from scant.errors import ScantError
 from scant.experiments.folds import Fold
 from scant.models.examples import Labelled

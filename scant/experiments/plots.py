@@ -7,9 +7,9 @@ import numpy as np
 
 from scant.errors import UsageError
 from scant.experiments.design import Observation, Results
-from scant.output import StrPath
-from scant.pictures import picture_format, save_picture
-from scant.validation.options import require_choice
+from scant.util.checks import require_choice
+from scant.util.output import StrPath
+from scant.util.plots import picture_format, save_picture
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

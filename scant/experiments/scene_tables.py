@@ -9,7 +9,8 @@ from scant.experiments.design import Row
 from scant.experiments.significance import mann_whitney
 from scant.metrics.averages import Scores, bootstrap_interval
 from scant.metrics.classification import BINARY_HEADINGS, confusion_scores
-from scant.tables import Cell, Table, counted
+from scant.util.messages import counted
+from scant.util.tables import Cell, Table
 
 WINDOW = 3
 MAJORITY = "majority"

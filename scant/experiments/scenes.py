@@ -19,9 +19,9 @@ from scant.metrics.segmentation import cuts, segmentation_scores, stss_scores
 from scant.models.base import Example
 from scant.models.examples import Labelled
 from scant.models.registry import AnyModel
-from scant.models.scenes.base import SceneModel, Scored
+from scant.models.scene_model import SceneModel, Scored
 from scant.package import require
-from scant.tables import Table
+from scant.util.tables import Table
 
 AnySceneModel = SceneModel[Any, Any]
 

@@ -10,11 +10,11 @@ from scant.labels.tokens import OUTSIDE
 from scant.metrics.averages import Scores
 from scant.metrics.classification import confusion_scores
 from scant.models.base import Example
+from scant.models.baselines.features.representations import REPRESENTATIONS
 from scant.models.examples import Labelled
-from scant.models.features.representations import REPRESENTATIONS
 from scant.models.registry import AnyModel
-from scant.models.vdl.spans import INSIDE, sentence_classes, sentence_confusion, token_confusion
-from scant.tables import Cell, Table
+from scant.models.vdl_labels import INSIDE, sentence_classes, sentence_confusion, token_confusion
+from scant.util.tables import Cell, Table
 
 LABELS: dict[str, Sequence[Any]] = {"sentence": (0, 1, 2), "token": (INSIDE, OUTSIDE)}
 CLASSIFIERS = {"kNN": "knn", "SVM": "svm", "MNB": "bayes"}

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from scant.document import Document, Range
+from scant.document import Document
 from scant.labels.tokens import OUTSIDE, Tagger, tags_at
+from scant.text.offsets import Range
 
 DOCUMENT_START = f"-DOCSTART-\t{OUTSIDE}\n\n"
 

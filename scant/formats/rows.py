@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from scant.document import Document, Range, Span
+from scant.document import Document, Span
 from scant.labels.sentences import segmentation_of, sentences_of
 from scant.labels.tokens import Tagger
 from scant.schema import ENTITY_TYPES, SDS, SEGMENT_TYPES, VDL, VISUAL_TYPES
+from scant.text.offsets import Range
 
 if TYPE_CHECKING:
     import pyarrow

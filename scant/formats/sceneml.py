@@ -7,11 +7,12 @@ from html import escape
 from itertools import pairwise
 from xml.parsers import expat
 
-from scant.document import Annotation, Document, Range, Relation, Scene, Span, overlaps
+from scant.document import Annotation, Document, Relation, Scene, Span, overlaps
 from scant.errors import FormatError, ScantError
 from scant.formats.stss import lost_elsewhere
 from scant.limits import MAX_FRAGMENTS, MAX_RECORDS, MAX_SEARCHED, require_at_most, require_modest_cover
 from scant.schema import CHARACTER, LOCATION, SAME_SCENE, SDS, SEGMENT_TYPES, ST, TIME, standard_name
+from scant.text.offsets import Range
 from scant.text.paragraphs import trim
 
 MAX_DEPTH = 100

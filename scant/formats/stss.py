@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from scant.document import Annotation, Document, Frozen, Range, Span, checksum
+from scant.document import Annotation, Document, Frozen, Span
 from scant.errors import FormatError
 from scant.labels.sentences import partition, project, sentences_of
 from scant.limits import MAX_RECORDS, require_at_most, require_modest_cover
 from scant.schema import NON_SCENE, SAME_SCENE, SDS, SEGMENT_TYPES, ST, fold
+from scant.text.offsets import Range
 from scant.text.paragraphs import trim
 from scant.text.tokens import count_words, has_word
+from scant.util.checksums import checksum
 
 MAX_VALUES = 5_000_000
 

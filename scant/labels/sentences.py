@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from scant.document import Annotation, Document, Range, Segment, Segmentation
+from scant.document import Annotation, Document, Segment, Segmentation
 from scant.schema import NON_SCENE, SEGMENT_TYPES, VDL, VISUAL_TYPES
+from scant.text.offsets import Range
 from scant.text.sentences import SPLITTER, split_sentences
 from scant.text.tokens import has_word
 

@@ -8,7 +8,8 @@ from functools import lru_cache
 from operator import ne
 from typing import NamedTuple
 
-from scant.document import Range, Span
+from scant.document import Span
+from scant.text.offsets import Range
 from scant.text.paragraphs import trim
 from scant.text.tokens import TOKENIZERS
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from scant.document import Range
+from scant.text.offsets import Range
 
 
 def covered(ranges: Iterable[Range]) -> int:

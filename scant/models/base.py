@@ -11,17 +11,18 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
 from scant.brat import format_annotation
 from scant.brat.origin import Origin, digits_of
-from scant.corpus.checking import read
 from scant.corpus.dataset import Corpus
+from scant.corpus.loader import read
 from scant.corpus.sources import Source
-from scant.document import Annotation, Document, Range, Segmentation
+from scant.document import Annotation, Document, Segmentation
 from scant.errors import ScantError
 from scant.labels.sentences import sentences_of
 from scant.models.storage import Provenance, Saved, write_model
 from scant.models.unlabelled import fingerprints
-from scant.output import StrPath
 from scant.schema import SDS
 from scant.text.chapters import Contents
+from scant.text.offsets import Range
+from scant.util.output import StrPath
 
 Settings = TypeVar("Settings")
 Features = TypeVar("Features")

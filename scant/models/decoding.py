@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from scant.errors import UsageError
 from scant.models.settings import require_at_least
-from scant.validation.options import require_choice
+from scant.util.checks import require_choice
 
 Doubles = NDArray[np.float64]
 DECODERS = ("threshold", "top-k", "window", "equidistant", "asymmetric")

@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from transformers import AutoModel, AutoTokenizer
 
 from scant.errors import ScantError
-from scant.models.pieces import Vocabulary
+from scant.models.wordpieces import Vocabulary
 
 
 def load_encoder(source: str) -> tuple[Any, Any]:

@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from scant.brat import standoff_of
-from scant.corpus.checking import text_digest
 from scant.corpus.dataset import Corpus
-from scant.corpus.files import File
-from scant.corpus.manifest import sha256
-from scant.document import Document, Range
+from scant.corpus.loader import text_digest
+from scant.document import Document
 from scant.errors import ScantError, UsageError
 from scant.labels.sentences import WHOLLY_VDL, SentenceGrid, project, segmentation_of
 from scant.models.base import Example, Features, Task
-from scant.models.vdl.spans import annotation_of, sentence_classes
-from scant.output import StrPath
+from scant.models.vdl_labels import annotation_of, sentence_classes
 from scant.schema import SDS, VDL, VISUAL_TYPES
+from scant.text.offsets import Range
 from scant.text.paragraphs import split_lines
+from scant.util.checksums import sha256
+from scant.util.files import File
+from scant.util.output import StrPath
 
 LAYERS = {"scenes": (SDS,), "vdl": VISUAL_TYPES}
 Labelled = Example[None]

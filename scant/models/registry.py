@@ -10,8 +10,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from scant.corpus.checking import read, text_digest
 from scant.corpus.dataset import Corpus
+from scant.corpus.loader import read, text_digest
 from scant.corpus.sources import Source
 from scant.errors import ScantError, UsageError
 from scant.labels.sentences import splitter_of
@@ -20,10 +20,10 @@ from scant.models.base import Example, Model
 from scant.models.catalogue import MODELS
 from scant.models.examples import Selection, corpus_digest
 from scant.models.storage import SHIPPED, Provenance, is_saved, read_model, shipped_models
-from scant.output import StrPath, require_unused
 from scant.package import VERSION
-from scant.tables import listed
-from scant.validation.options import require_choice
+from scant.util.checks import require_choice
+from scant.util.messages import listed
+from scant.util.output import StrPath, require_unused
 
 AnyModel = Model[Any, Any]
 

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scant.corpus.files import File, list_files
-from scant.corpus.manifest import sha256
 from scant.errors import ScantError
-from scant.output import new_folder, write_new
+from scant.util.checksums import sha256
+from scant.util.files import File, list_files
+from scant.util.output import new_folder, write_new
 
 DESCRIPTION = "model.json"
 FORMAT = "scant-model"

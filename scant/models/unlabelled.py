@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from scant.corpus.texts import find_texts
-from scant.document import Document, checksum
+from scant.document import Document
 from scant.errors import ScantError
 from scant.text.chapters import Contents, split_chapters
 from scant.text.gutenberg import body_range
-from scant.text.normalising import normalise
+from scant.text.whitespace import normalise
+from scant.util.checksums import checksum
 
 _TELLING = 200  # characters; anything shorter may stand in two books by chance
 

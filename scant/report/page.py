@@ -11,23 +11,24 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from scant import parallel
-from scant.agreement.disputes import Dispute, find_disputes
-from scant.agreement.pairing import Panel, leading, read_sources, short_name
-from scant.corpus.checking import ReadingOptions
+from scant.comparison.disputes import Dispute, find_disputes
+from scant.comparison.pairs import Panel, leading, read_sources, short_name
 from scant.corpus.dataset import Corpus
+from scant.corpus.loader import ReadingOptions
 from scant.corpus.sources import Source, several
-from scant.counting import stats
+from scant.corpus.stats import stats
 from scant.errors import UsageError
 from scant.metrics.averages import require_seed
-from scant.output import StrPath, open_output
 from scant.package import VERSION
-from scant.report.gathering import PREDICTION, gather, is_plain, named_by_annotator, predicted
+from scant.report.contents import PREDICTION, gather, is_plain, named_by_annotator, predicted
 from scant.report.passages import Passage, cut_passages
 from scant.report.timeline import Lane, draw_lane, opening_words, share
 from scant.schema import VISUAL_TYPES
-from scant.tables import Table, counted
-from scant.validation.options import as_list
+from scant.util import parallel
+from scant.util.checks import as_list
+from scant.util.messages import counted
+from scant.util.output import StrPath, open_output
+from scant.util.tables import Table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -128,7 +129,7 @@ def _lay_out(window: int, panel: Panel) -> _Story:
 
 
 def _agreement(corpora: Sequence[Corpus], window: int, seed: int, jobs: int | None) -> list[Table]:
-    from scant.agreement.measuring import agree  # which needs NumPy
+    from scant.agreement.agree import agree  # which needs NumPy
 
     return agree(corpora, window=(0, window), seed=seed, jobs=jobs).tables()
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from scant.agreement.disputes import Dispute
-from scant.agreement.pairing import Side, leading
+from scant.comparison.disputes import Dispute
+from scant.comparison.pairs import Side, leading
 from scant.report.timeline import Block, Lane
 from scant.schema import NON_SCENE, VISUAL_TYPES
 from scant.text.paragraphs import split_paragraphs, trim

@@ -7,10 +7,11 @@ from itertools import pairwise
 from textwrap import shorten
 from typing import NamedTuple
 
-from scant.agreement.pairing import Side
 from scant.brat.origin import origins
-from scant.document import Document, Link, Range, Scene, Segment, Span
+from scant.comparison.pairs import Side
+from scant.document import Document, Link, Scene, Segment, Span
 from scant.schema import NON_SCENE, SDS, SEQUENCE
+from scant.text.offsets import Range
 
 RESUMED = "resumed"
 _LONGEST_NAME = 90

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from scant.document import Range
+from scant.text.offsets import Range
 
 # A byte order mark counts as an offset in brat, but it is no part of any sentence.
 _BLANK = "\ufeff \t\r\n"

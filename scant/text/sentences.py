@@ -7,7 +7,7 @@ splitters also cut dialogue from its speaker, and treat straight and curly quote
 import re
 from collections.abc import Iterable
 
-from scant.document import Range
+from scant.text.offsets import Range
 from scant.text.paragraphs import split_paragraphs
 
 SPLITTER = "fiction-1"

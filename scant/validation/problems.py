@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from scant.util.messages import excerpt
+
 Severity = Literal["error", "warning"]
 
 
@@ -99,9 +101,3 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.severity} [{self.code}] {self.message}"
-
-
-def excerpt(source: str, width: int = 40) -> str:
-    """The start of some text, on one line and with what cannot be seen spelt out."""
-    shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in source[:width])
-    return shown + "..." * (len(source) > width)

@@ -1,0 +1,1 @@
+"""What `agree`, `evaluate`, `adjudicate` and `report` share: paired documents, compared by layer."""

@@ -1,1 +1,0 @@
-"""Whole corpora in other formats, written a document at a time."""

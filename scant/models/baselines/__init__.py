@@ -1,0 +1,1 @@
+"""The papers' systems, and trivial ones to compare with."""

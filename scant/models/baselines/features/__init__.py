@@ -1,0 +1,1 @@
+"""What the baselines see of a text."""

@@ -1,0 +1,68 @@
+"""Floors: models that learn how often their label occurs, and read nothing."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from scant.metrics.averages import require_seed
+from scant.metrics.segmentation import evenly_spaced
+from scant.models.base import Example
+from scant.models.scene_model import SceneModel, SceneSettings, Scored
+from scant.models.weights import Share
+from scant.text.offsets import Range
+
+
+@dataclass(frozen=True)
+class FloorSettings(SceneSettings):
+    tune: bool = False
+
+
+class Outline(NamedTuple):
+    sentences: Sequence[Range]
+    checksum: int
+
+
+class Floor(SceneModel[FloorSettings, Outline]):
+    settings_type = FloorSettings
+    learnt: ClassVar = {"threshold": Share, "rate": Share}
+    rate = 0.0
+
+    def describe(self, text: str, sentences: Sequence[Range]) -> Outline:
+        return Outline(sentences, zlib.crc32(text.encode()))
+
+    def learn(self, examples: Sequence[Example[Outline]], dev: Sequence[Example[Outline]]) -> None:
+        self.rate = float(
+            np.concatenate([self.targets(one.labels)[list(one.chosen)] for one in examples]).mean()
+        )
+
+
+class Majority(Floor):
+    """The thesis' most common class."""
+
+    label = "boundary"
+
+    def score(self, features: Outline) -> Scored:
+        return Scored(np.full(len(features.sentences), self.rate))
+
+
+class Even(Floor):
+    """Segments of one length, the mean in training."""
+
+    def score(self, features: Outline) -> Scored:
+        spaced = evenly_spaced(features.sentences, round(len(features.sentences) * self.rate))
+        return Scored(self.targets(spaced).astype(np.float64))
+
+
+class Random(Floor):
+    """Each sentence opens a segment by chance, as often as in training."""
+
+    def score(self, features: Outline) -> Scored:
+        draws = np.random.default_rng([self.seed, features.checksum]).random(len(features.sentences))
+        return Scored(np.clip(draws + self.rate - 0.5, 0, 1))
+
+    def load_scorer(self, folder: Path) -> None:
+        require_seed(self.seed)

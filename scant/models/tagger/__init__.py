@@ -1,0 +1,1 @@
+"""The VDL tagger that scant ships."""

@@ -1,1 +1,0 @@
-"""Models that find visually descriptive language."""

@@ -1,0 +1,1 @@
+"""Steps from Document to Document, run over one text or a library, and what is written of them."""

@@ -1,0 +1,129 @@
+"""`scant.adjudicate`: write a consensus that can be finished in brat, and a log of every decision."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from scant.brat.configuration import brat_configuration
+from scant.comparison.pairs import Panel, pair_up
+from scant.corpus.folders import DECISIONS
+from scant.corpus.loader import ReadingOptions
+from scant.corpus.sources import Source, several
+from scant.errors import ScantError
+from scant.labels.sentences import SentenceGrid
+from scant.metrics.leniency import Window, median_length
+from scant.metrics.segmentation import sds_lengths
+from scant.package import signature
+from scant.projects.consensus.draft import Decision, Draft, Status
+from scant.projects.consensus.links import settle_progressions, settle_same_scenes
+from scant.projects.consensus.segments import Pieces, settle_segments
+from scant.projects.consensus.spans import settle_marks
+from scant.schema import SDS
+from scant.util import parallel
+from scant.util.messages import counted, listed
+from scant.util.output import StrPath, write_folder
+from scant.util.tables import Cell, Table, delimited, render
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_STATUSES = get_args(Status)
+
+
+@dataclass(frozen=True, slots=True)
+class Adjudication:
+    """How many decisions of each status each document needed. The log has them one by one."""
+
+    documents: Mapping[str, Counter[str]]
+    unpaired: Sequence[str]
+    signature: str
+
+    @property
+    def open(self) -> int:
+        return sum(counts["open"] for counts in self.documents.values())
+
+    def __repr__(self) -> str:
+        return render(self.tables())
+
+    def as_json(self) -> dict[str, Any]:
+        documents = [
+            {"id": name, **{key: counts[key] for key in _STATUSES}} for name, counts in self.documents.items()
+        ]
+        return {
+            "documents": documents,
+            "open": self.open,
+            "unpaired": self.unpaired,
+            "signature": self.signature,
+        }
+
+    def tables(self) -> list[Table]:
+        rows: list[list[Cell]] = [
+            [name, *(counts[key] for key in _STATUSES)] for name, counts in self.documents.items()
+        ]
+        notes = [f"{counted(self.open, 'open dispute')} to settle in brat; {DECISIONS} has every decision."]
+        if self.unpaired:
+            notes.append(f"Left out, since only one annotator has them: {listed(self.unpaired)}")
+        return [Table("Decisions", ["document", *_STATUSES], rows, [*notes, f"Signature: {self.signature}"])]
+
+
+def adjudicate(
+    source: Source | Sequence[Source],
+    out: StrPath,
+    *,
+    window: int | str = 3,
+    force: bool = False,
+    annotator: str | Iterable[str] = (),
+    **options: Unpack[ReadingOptions],
+) -> Adjudication:
+    """Merge a project's annotators, or several sources, into `out`.
+
+    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    """
+    leniency = Window.parse(window)
+    pairing = pair_up(several(source), annotator, **options)
+    drafts = parallel.run(partial(_merge, leniency), pairing.panels, options.get("jobs", 1), doing="merging")
+    documents: dict[str, Counter[str]] = {}
+
+    def files() -> Iterator[tuple[str, bytes]]:
+        log = [delimited([Decision._fields], "\t")]
+        for draft in drafts:
+            yield f"{draft.document}.txt", draft.text.encode()
+            yield f"{draft.document}.ann", draft.standoff().encode()
+            documents[draft.document] = Counter(decision.status for decision in draft.decisions)
+            log.append(delimited(sorted(draft.decisions, key=lambda decision: decision.offset), "\t"))
+        yield DECISIONS, "".join(log).encode()
+        for name, content in brat_configuration().items():
+            if not Path(out, name).exists():
+                yield name, content.encode()
+
+    write_folder(out, files(), force)
+    return Adjudication(documents, list(pairing.unpaired), signature(window=leniency, rule="majority"))
+
+
+def _merge(window: Window, panel: Panel) -> Draft:
+    everybody = panel.read()
+    first = next(iter(everybody.values()))
+    draft = Draft(panel.id, first.document.text)
+    if any(side.document.text != draft.text for side in everybody.values()):
+        raise ScantError(f"the annotators' copies of {panel.id} differ, so their offsets cannot be merged")
+    sides = {name: side for name, side in everybody.items() if side.document.spans}
+    if not sides or not first.labels.sentences:
+        return draft
+    if len(sides) < len(everybody):
+        votes = {name: "marked" if name in sides else "marked nothing" for name in everybody}
+        draft.decide(0, "document", "open", "an empty annotation may be unfinished, so it has no say", votes)
+    grid = SentenceGrid(draft.text, first.labels.sentences)
+    annotations = {name: side.document.annotation for name, side in sides.items()}
+    pieces = {name: Pieces(annotation, grid) for name, annotation in annotations.items()}
+    reach = window.reach(median_length([sds_lengths(side.labels) for side in sides.values()]))
+    segments = settle_segments(draft, pieces, grid, reach)
+    agreed = [span for span in segments if span.type == SDS]
+    settle_same_scenes(draft, agreed, pieces)
+    settle_progressions(draft, agreed, pieces, annotations)
+    settle_marks(draft, segments, annotations)
+    return draft

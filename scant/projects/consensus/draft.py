@@ -1,0 +1,103 @@
+"""A consensus while it is being built, and the record of how it came about."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Literal, NamedTuple, TypeVar
+
+from scant.brat import Note, format_annotation
+from scant.document import Annotation, Relation, Span
+from scant.schema import SEGMENT_TYPES
+from scant.text.offsets import Range
+
+Choice = TypeVar("Choice", bound=Hashable)
+Status = Literal["unanimous", "majority", "unopposed", "rejected", "open"]
+
+
+class Decision(NamedTuple):
+    document: str
+    offset: int
+    layer: str
+    status: Status
+    """An `open` decision was taken only for the time being, and has a note in the `.ann`."""
+    outcome: str
+    votes: str
+
+
+def tally(votes: Mapping[str, Choice]) -> dict[Choice, list[str]]:
+    """Each choice with its voters, most voters first."""
+    voters: dict[Choice, list[str]] = {}
+    for annotator, choice in votes.items():
+        voters.setdefault(choice, []).append(annotator)
+    if len(voters) in (1, len(votes)):  # all agree or none do, as two always will
+        return voters
+    return dict(sorted(voters.items(), key=lambda item: -len(item[1])))
+
+
+def winner(votes: Mapping[str, Choice]) -> Choice:
+    """The commonest choice, and on a tie the one that was given first."""
+    return next(iter(tally(votes)))
+
+
+def status_of(support: int, voters: int) -> Status:
+    """What becomes of a proposal. Exactly half settles nothing."""
+    if support == voters:
+        return "unanimous"
+    return "majority" if 2 * support > voters else "open" if 2 * support == voters else "rejected"
+
+
+def winner_status(votes: Mapping[str, Choice]) -> Status:
+    """What becomes of the commonest of several choices, one of which has to be taken."""
+    status = status_of(max(map(len, tally(votes).values())), len(votes))
+    return "open" if status == "rejected" else status
+
+
+class Draft:
+    def __init__(self, document: str, text: str) -> None:
+        self.document = document
+        self.text = text
+        self.spans: list[Span] = []
+        self.relations: list[Relation] = []
+        self.decisions: list[Decision] = []
+        self._disputes: list[tuple[Span | None, Decision]] = []
+
+    def add_span(self, kind: str, pieces: Iterable[Range]) -> Span:
+        self.spans.append(Span(f"T{len(self.spans) + 1}", kind, tuple(pieces)))
+        return self.spans[-1]
+
+    def add_relation(self, kind: str, source: Span, target: Span) -> None:
+        self.relations.append(Relation(f"R{len(self.relations) + 1}", kind, source.id, target.id))
+
+    def decide(
+        self,
+        offset: int,
+        layer: str,
+        status: Status,
+        outcome: str,
+        votes: Mapping[str, str],
+        on: Span | None = None,
+    ) -> None:
+        """Log a decision. An open one is noted `on` a span, or else on the segment at or near its offset."""
+        voted = "; ".join(f"{', '.join(voters)}: {choice}" for choice, voters in tally(votes).items())
+        self.decisions.append(Decision(self.document, offset, layer, status, outcome, voted))
+        if status == "open":
+            self._disputes.append((on, self.decisions[-1]))
+
+    def words_at(self, offset: int) -> str:
+        """Enough of the text to find a place by eye."""
+        return f"'{' '.join(self.text[offset : offset + 200].split(maxsplit=6)[:6])}...'"
+
+    def standoff(self) -> str:
+        annotation = Annotation.of(self.spans, self.relations)
+        segments = annotation.select(*SEGMENT_TYPES)
+        starts = [segment.start for segment in segments]
+        notes = defaultdict(list)  # brat shows and saves only one note on a span
+        for span, decision in self._disputes:
+            if span is None and segments:
+                span = segments[max(0, bisect_right(starts, decision.offset) - 1)]
+            notes[span.id if span else "sent:1"].append(f"DISPUTE: {decision.outcome} ({decision.votes}).")
+        records = [
+            Note(f"#{number}", "AnnotatorNotes", target, " ".join(disputes))
+            for number, (target, disputes) in enumerate(notes.items(), 1)
+        ]
+        return format_annotation(annotation, self.text, records)

@@ -1,0 +1,93 @@
+"""Vote on entities and VDL: the spans that lie within segments rather than divide the text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from scant.document import Annotation, Span, holders
+from scant.projects.consensus.draft import Draft, Status, status_of, winner, winner_status
+from scant.schema import ENTITY_TYPES, LOCATION, SDS, SEGMENT_TYPES
+from scant.text.offsets import Range
+
+Version = tuple[tuple[Range, ...], ...]
+"""The pieces of each span that one annotator marked at a place."""
+
+
+class _Proposal(NamedTuple):
+    """Spans of one type that overlap, by annotator."""
+
+    type: str
+    versions: dict[str, Version]
+    voters: Sequence[str]
+    chosen: Version
+    extent: Span
+
+    @classmethod
+    def of(cls, kind: str, versions: dict[str, Version], voters: Sequence[str]) -> "_Proposal":
+        chosen = winner(versions)
+        extent = Span("", kind, ((chosen[0][0][0], max(pieces[-1][1] for pieces in chosen)),))
+        return cls(kind, versions, voters, chosen, extent)
+
+    @property
+    def status(self) -> Status:
+        marked, how_far = status_of(len(self.versions), len(self.voters)), winner_status(self.versions)
+        return how_far if marked == "unanimous" or (marked, how_far) == ("majority", "open") else marked
+
+    def votes(self, text: str) -> dict[str, str]:
+        return dict.fromkeys(self.voters, "not marked") | {
+            name: " + ".join(f"'{Span('', self.type, pieces).quote(text)}'" for pieces in version)
+            for name, version in self.versions.items()
+        }
+
+
+def settle_marks(draft: Draft, segments: Sequence[Span], annotations: Mapping[str, Annotation]) -> None:
+    """A span needs half the votes. An annotator who marked none of a type has no say on it."""
+    proposals = sorted(
+        _proposals(annotations, draft.text), key=lambda one: (-len(one.versions), one.extent.start)
+    )
+    located: set[Span] = set()
+    for proposal, holder in zip(proposals, holders([one.extent for one in proposals], segments), strict=True):
+        extent, status, votes = proposal.extent, proposal.status, proposal.votes(draft.text)
+        name = f"{proposal.type} '{extent.quote(draft.text)}'"
+        if status == "rejected":
+            draft.decide(extent.start, proposal.type, status, f"{name} left out", votes)
+        elif proposal.type in ENTITY_TYPES and segments and (holder is None or extent.end > holder.end):
+            draft.decide(
+                extent.start, proposal.type, "open", f"{name} left out, as it is in no segment", votes
+            )
+        elif proposal.type == LOCATION and holder in located:
+            draft.decide(
+                extent.start, LOCATION, "open", f"{name} left out, as its SDS has one", votes, holder
+            )
+        else:
+            first, *_ = [draft.add_span(proposal.type, pieces) for pieces in proposal.chosen]
+            draft.decide(extent.start, proposal.type, status, f"{name} kept", votes, first)
+            if proposal.type == LOCATION and holder and holder.type == SDS:
+                located.add(holder)
+
+
+def _proposals(annotations: Mapping[str, Annotation], text: str) -> Iterator[_Proposal]:
+    by_type: dict[str, list[tuple[Span, str]]] = defaultdict(list)
+    for name, annotation in annotations.items():
+        for span in annotation.spans:
+            if span.type not in SEGMENT_TYPES:
+                by_type[span.type].append((span, name))
+    for kind, marks in by_type.items():
+        voters = list(dict.fromkeys(name for _, name in marks))
+        for group in _overlapping(marks):
+            versions: dict[str, Version] = {}
+            for name in voters:
+                if version := tuple(tuple(span.pieces(text)) for span, by in group if by == name):
+                    versions[name] = version
+            yield _Proposal.of(kind, versions, voters)
+
+
+def _overlapping(marks: Sequence[tuple[Span, str]]) -> list[list[tuple[Span, str]]]:
+    groups: list[list[tuple[Span, str]]] = []
+    reach = 0
+    for span, name in sorted(marks, key=lambda mark: mark[0].start):
+        if span.start >= reach:
+            groups.append([])
+        groups[-1].append((span, name))
+        reach = max(reach, span.end)
+    return groups

@@ -1,0 +1,45 @@
+"""Make a book's text safe for brat. This happens once, before any offset depends on it."""
+
+from typing import NamedTuple
+
+from scant.corpus.texts import PlainText
+from scant.errors import ScantError
+from scant.text.chapters import split_chapters
+from scant.text.gutenberg import body_range
+from scant.text.whitespace import normalise
+from scant.util.messages import counted, excerpt
+
+
+class Prepared(NamedTuple):
+    texts: dict[str, str]
+    """By document id."""
+    notes: list[str]
+    """What was changed or left out."""
+    doubts: tuple[str, ...] = ()
+
+
+def prepare(source: PlainText, chapters: bool) -> Prepared:
+    original = source.document().text
+    whole = normalise(original)
+    notes = ["normalised line endings and white space"] * (whole != original)
+    start, end = body_range(whole)
+    text = whole if end - start == len(whole) else normalise(whole[start:end])
+    if text != whole:
+        words = len(whole[:start].split()) + len(whole[end:].split())
+        notes.append(f"left out Project Gutenberg's header and footer ({counted(words, 'word')})")
+    if not text:
+        raise ScantError(f"{source.file}: it holds no text to annotate; leave it out")
+    if not chapters:
+        return Prepared({source.id: text}, notes)
+    contents = split_chapters(text)
+    for part in contents.parts:
+        if part.kind != "chapter" and (matter := text[part.start : part.end].split()):
+            opening = excerpt(" ".join(matter))
+            notes.append(f"left out the {part.kind} matter ({counted(len(matter), 'word')}): '{opening}'")
+    # A release takes the top folder of an id for the work.
+    book, width = source.id.replace("/", "-"), max(2, len(str(len(contents.chapters))))
+    texts = {
+        f"{book}/{number:0{width}}": normalise(text[chapter.start : chapter.end])
+        for number, chapter in enumerate(contents.chapters, 1)
+    }
+    return Prepared(texts, [*notes, f"split into {counted(len(texts), 'chapter')}"], contents.doubts)

@@ -1,0 +1,1 @@
+"""Build, fetch, describe and compare versioned corpora. `scant.corpus` reads them."""

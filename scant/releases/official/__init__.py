@@ -1,0 +1,1 @@
+"""Alrashid and Gaizauskas' ScANT corpus."""

@@ -1,0 +1,1 @@
+"""What any program needs: files, safe output, tables, progress, parallel runs and downloads."""

@@ -1,0 +1,114 @@
+"""Tables of results, and their forms as text, CSV and LaTeX. Whatever a cell holds stays text."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+Cell = str | int | float | None
+
+FORMS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".tex": "latex", ".iob": "iob"}
+WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LATEX = str.maketrans(
+    {char: f"\\{char}" for char in "&%$#_{}"}
+    | {char: f"{{{char}}}" for char in "[]*"}  # after a row's `\\`, these would be read as its options
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Rows under column names. None is an undefined value, and `notes` say why."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+    digits: int = 2
+
+    def show(self, cell: Cell) -> str:
+        if isinstance(cell, float):
+            return f"{round(cell, self.digits) + 0:.{self.digits}f}"  # adding 0 drops the sign of -0.0
+        return "-" if cell is None else " ".join(str(cell).split())
+
+    def numeric_columns(self) -> list[bool]:
+        return [
+            not any(row[index] and isinstance(row[index], str) for row in self.rows)
+            for index in range(len(self.columns))
+        ]
+
+    def as_text(self) -> str:
+        grid = [[self.show(cell) for cell in row] for row in (self.columns, *self.rows)]
+        widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+        grid.insert(1, ["-" * width for width in widths])
+        aligns = [str.rjust if numeric else str.ljust for numeric in self.numeric_columns()]
+        lines = [
+            "  ".join(align(cell, width) for cell, align, width in zip(row, aligns, widths, strict=True))
+            for row in grid
+        ]
+        return "".join(line.rstrip() + "\n" for line in (self.title, "", *lines, *self.notes))
+
+    def as_csv(self) -> str:
+        return delimited([self.columns, *self.rows])
+
+    def as_latex(self) -> str:
+        """A `booktabs` table."""
+        head, *body = (
+            " & ".join(self.show(cell).translate(_LATEX) for cell in row) + r" \\"
+            for row in (self.columns, *self.rows)
+        )
+        layout = "".join("r" if numeric else "l" for numeric in self.numeric_columns())
+        lines = [
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{self.show(self.title).translate(_LATEX)}}}",
+            *(rf"\begin{{tabular}}{{{layout}}}", r"\toprule", head, r"\midrule"),
+            *(*body, r"\bottomrule", r"\end{tabular}"),
+            *(f"% {self.show(note)}" for note in self.notes),
+            r"\end{table}",
+        ]
+        return "".join(line + "\n" for line in lines)
+
+
+def render(tables: Iterable[Table], form: str = "text") -> str:
+    """Several tables in one of `text`, `csv` or `latex`, with a blank line between them."""
+    as_form = {"text": Table.as_text, "csv": Table.as_csv, "latex": Table.as_latex}[form]
+    return "\n".join(map(as_form, tables))
+
+
+class Result(Protocol):
+    def as_json(self) -> dict[str, Any]: ...
+    def tables(self) -> Sequence[Table]: ...
+
+
+def present(result: Result, form: str) -> str:
+    return as_json(result.as_json()) if form == "json" else render(result.tables(), form)
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def delimited(rows: Iterable[Sequence[Cell]], delimiter: str = ",") -> str:
+    """CSV for spreadsheets: a cell that would be read as a formula gets an apostrophe in front."""
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter, lineterminator="\n").writerows(
+        [_as_text(cell) if type(cell) is str else cell for cell in row] for row in rows
+    )
+    return buffer.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    cell = cell.replace("\0", "\ufffd")  # readers cut a cell at a NUL, and Python 3.10 cannot write one
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell

@@ -1,0 +1,86 @@
+"""Rules about whether a span's offsets and its quote agree with the text."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from os.path import commonprefix
+
+from scant.brat.records import Line, TextBound, text_bounds
+from scant.text.paragraphs import past_blanks
+from scant.util.messages import excerpt
+from scant.validation.problems import Finding
+from scant.validation.repair.drift import Drift, find_drift
+
+BROKEN_BY_BRAT = ("raw-newline", "reversed-fragment")
+
+
+def offset_faults(lines: Sequence[Line], text: str) -> Iterator[Finding]:
+    spans = text_bounds(lines)
+    faults = {number: fault for number, span in spans.items() if (fault := span_fault(span, text))}
+    if faults and (drift := drift_of(spans, faults, text)).cause:
+        first, *others = drift.lines
+        listed = excerpt(", ".join(map(str, others)))
+        also = f" (also on line{'s' * (len(others) > 1)} {listed})" if others else ""
+        yield Finding(first, "offset-drift", f"the offsets no longer fit: {drift.cause}{also}")
+        for number in drift.lines:
+            del faults[number]
+    for number, (code, message) in faults.items():
+        yield Finding(number, code, message)
+
+
+def drift_of(spans: Mapping[int, TextBound], faulty: Iterable[int], text: str) -> Drift:
+    return find_drift(spans, [number for number in faulty if not matches(spans[number], text)], text)
+
+
+def matches(span: TextBound, text: str) -> bool:
+    """White space at the end is not compared, since editors add and trim it."""
+    inside = all(end <= len(text) for _, end in span.fragments)
+    return inside and span.covered(text).rstrip() == span.quote.rstrip()
+
+
+def span_fault(span: TextBound, text: str) -> tuple[str, str] | None:
+    """The code and message of the first thing that is wrong with a span."""
+    name, _, fragments, quote = span
+    reached = 0
+    for start, end in fragments:
+        if not reached <= start < end:
+            if fault := _disorder(span, text):
+                return fault
+            reached = max(end for _, end in fragments)
+            break
+        reached = end
+    if reached > len(text):
+        return "bad-offsets", f"{name} ends at {reached}, but the text has {len(text)} characters"
+    covered = span.covered(text)
+    if not past_blanks(covered):
+        return "bad-offsets", f"{name} covers no text"
+    if covered != quote and covered.rstrip() != quote.rstrip():
+        return "text-mismatch", _difference(span, covered)
+    if "\n" in quote:
+        return "raw-newline", f"{name} runs over several lines, as when brat moves or resizes a span"
+    if len(quote) < len(covered):
+        return "trimmed-quote", f"{name} covers white space that its quote lacks, so brat will not load it"
+    return None
+
+
+def _disorder(span: TextBound, text: str) -> tuple[str, str] | None:
+    """Fragments may stand in any order, but each runs forward and none overlaps another."""
+    forward = sorted((start, end) for start, end in span.fragments if start < end)
+    for (_, end), (start, _) in pairwise(forward):
+        if start < end:
+            return "bad-offsets", f"two fragments of {span.id} overlap at {start}"
+    backward = [(start, end) for start, end in span.fragments if start > end]
+    if not backward:
+        return None
+    message = f"{span.id} has the fragment {backward[0][0]} {backward[0][1]}, which runs backwards"
+    marks_something = any(past_blanks(text[start:end]) for start, end in forward)
+    if marks_something and matches(span, text) and all(text[end:start].isspace() for start, end in backward):
+        return "reversed-fragment", f"{message}, as when brat marks a line of white space"
+    return "bad-offsets", message
+
+
+def _difference(span: TextBound, covered: str) -> str:
+    if not span.quote.strip():
+        return f"{span.id} quotes no text; its offsets cover '{excerpt(covered)}'"
+    start = max(0, len(commonprefix([span.quote, covered])) - 15)
+    quoted, found = ("..." * (start > 0) + excerpt(side[start:]) for side in (span.quote, covered))
+    return f"{span.id} quotes '{quoted}', but the text there is '{found}'"

@@ -1,0 +1,73 @@
+"""Rules about the lines of a `.ann` and the ids that join them. They need no text."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from scant.brat.parser import parse_record
+from scant.brat.records import Line, Malformed, Note, Record, TextBound, references
+from scant.brat.writer import LINE_BREAKS, rewrite
+from scant.text.offsets import BOM
+from scant.validation.problems import Finding
+
+_SEPARATOR = re.compile(f"[{LINE_BREAKS[1:]}](?!\n|\\Z)|[{LINE_BREAKS[2:]}]")
+_ID = re.compile(r"[A-Z#][A-Za-z]*[0-9]\S*")
+_BLANKS = r"[ \t]+"
+_DATA_BEFORE_TEXT = {
+    "T": rf"\S+{_BLANKS}\d+{_BLANKS}\d+(?:;\d+ \d+)*",
+    "N": rf"\S+{_BLANKS}\S+{_BLANKS}\S+",
+    "#": rf"\S+{_BLANKS}\S+",
+}
+
+
+def with_tabs(line: Line) -> Record | None:
+    """The record that a malformed line holds, if only the white space between its fields is wrong."""
+    row = line.raw.lstrip(BOM + " \t").rstrip("\r\n")
+    data = _DATA_BEFORE_TEXT.get(row[:1], r".*")
+    found = re.fullmatch(rf"(\S+){_BLANKS}({data})(?:{_BLANKS}(.*))?", row)
+    record = found and parse_record(f"{found[1]}\t{' '.join(found[2].split())}\t{found[3] or ''}")
+    if not record or isinstance(record, Malformed):
+        return None
+    # Prose may start like a record: "A1 was the road that he took."
+    return record if all(map(_ID.fullmatch, references(record))) else None
+
+
+def tabbed(line: Line) -> Line:
+    record = type(line.record) is Malformed and with_tabs(line)
+    return rewrite(line, record) if record else line
+
+
+def unparsed_lines(lines: Sequence[Line]) -> Iterator[Finding]:
+    for line in lines:
+        if line.record is None:
+            if line.raw != BOM:
+                yield Finding(line.number, "blank-line", "brat reports an empty line as a parse error")
+        elif type(line.record) is Malformed:
+            if with_tabs(line):
+                yield Finding(line.number, "spaces-for-tabs", "the fields are not separated by single tabs")
+            else:
+                yield Finding(line.number, "malformed-record", line.record.reason)
+
+
+def stray_characters(content: str, lines: Sequence[Line]) -> Iterator[Finding]:
+    suspect = BOM in content or any(character in content for character in LINE_BREAKS[1:])
+    for line in lines if suspect else ():
+        if line.raw.startswith(BOM):
+            yield Finding(line.number, "bom", "a byte order mark hides this line's id from brat")
+        if not isinstance(line.record, Malformed) and (found := _SEPARATOR.search(line.raw)):
+            message = f"brat will break this record at U+{ord(found[0]):04X} when it loads the file"
+            yield Finding(line.number, "line-separator", message)
+
+
+def broken_ids(lines: Sequence[Line]) -> Iterator[Finding]:
+    defined: dict[str, int] = {}
+    for number, _, record in lines:
+        if record is None or defined.setdefault(record.id, number) == number:
+            continue
+        if record.id != "*" and type(record) is not Malformed:
+            yield Finding(number, "duplicate-id", f"{record.id} is also on line {defined[record.id]}")
+    for number, _, record in lines:
+        if record is None or isinstance(record, (TextBound, Malformed)):
+            continue
+        if missing := [name for name in references(record) if name not in defined]:
+            code = "orphaned-note" if isinstance(record, Note) else "dangling-reference"
+            yield Finding(number, code, f"{record.id} points at {', '.join(missing)}, which is not defined")
