@@ -40,7 +40,8 @@ JOBS = [
 ]
 # Everything counts as large, and the fifth document never ends.
 STALLING = """
-import multiprocessing, time, scant.util.parallel, scant.util.batch as batch
+import multiprocessing, time
+from scant.util import batch, parallel
 from scant.corpus.entries import BratEntry
 from scant.corpus.texts import PlainText
 parallel.LARGE_INPUT, parallel._SIZE_OF_A_TASK, batch.SECONDS_WORTH_KEEPING = 0, 1, {worth}
