@@ -1,5 +1,6 @@
 """Scenes and visually descriptive language in fiction: check, convert, compare and release annotations."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,9 @@ if TYPE_CHECKING:
     from scant.report.page import write_report as write_report
 
 __version__ = VERSION
+
+# ONNX Runtime and Hugging Face report their use to their makers, unless they find these when they are loaded.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {

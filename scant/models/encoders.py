@@ -1,11 +1,13 @@
 """Pretrained encoders, from the Hugging Face hub or from a folder."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import constants
 from safetensors import SafetensorError
 from transformers import AutoModel, AutoTokenizer
 
@@ -14,6 +16,9 @@ from scant.models.wordpieces import Vocabulary
 
 
 def load_encoder(source: str) -> tuple[Any, Any]:
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # the user's program may have loaded it before scant
+    # Or transformers would ask a service to convert old weights, and to open a pull request with them.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         with quietly():
             encoder = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)

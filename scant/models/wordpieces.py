@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scant.errors import ScantError
 from scant.text.offsets import Range
 from scant.text.tokens import TOKENIZERS
 from scant.util.output import write_new
@@ -77,8 +78,15 @@ class Graph:
     """An ONNX graph with its vocabulary. It uses one thread, since `--jobs` spreads the texts."""
 
     def __init__(self, graph: bytes, vocabulary: Vocabulary) -> None:
-        import onnxruntime
+        try:
+            import onnxruntime
+        except ModuleNotFoundError:
+            raise ScantError(
+                "this model needs onnxruntime; run `pip install onnxruntime`. "
+                "On a Mac with an Intel processor, it exists only for Python 3.13 and older"
+            ) from None
 
+        onnxruntime.disable_telemetry_events()  # the user's program may have loaded it before scant
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # or it prints each error that it raises
