@@ -17,6 +17,7 @@ import click
 from scant.cli.common import example
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.package import VERSION
+from scant.util.pipes import is_closed_pipe
 
 COMMANDS = (
     *("init", "validate", "fix", "stats", "export", "agree", "adjudicate", "evaluate", "report", "corpus"),
@@ -83,8 +84,8 @@ def _reported() -> Iterator[None]:
     except ScantError as error:
         raise click.ClickException(str(error)) from None
     except OSError as error:
-        if error.errno == errno.EPIPE:  # click ends quietly when the reader has gone
-            raise
+        if is_closed_pipe(error):
+            raise BrokenPipeError(errno.EPIPE, "the reader has gone") from None  # click then ends quietly
         raise click.ClickException(f"{error.filename or 'output'}: {error.strerror or error}") from None
     except MemoryError:
         raise click.ClickException("there is too little memory; take fewer or smaller documents") from None

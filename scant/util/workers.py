@@ -4,14 +4,15 @@ import os
 import signal
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from scant.errors import ScantError
+from scant.util.pipes import is_closed_pipe, usable_pipes
 
 if TYPE_CHECKING:
     from multiprocessing import Process
@@ -53,11 +54,12 @@ class _Task:
 class Pool(Workers):
     """Each process has a pipe of its own, which ends when it dies.
 
-    The standard library's pools share one pipe, and wait for ever if a worker is killed while writing to it.
+    The standard library's pools and loky (3.7) share one pipe, and wait for ever if a worker is killed while
+    writing to it. loky's workers also outlive a parent that is killed.
     """
 
     def __init__(self, processes: int) -> None:
-        self._count = processes
+        self._count = usable_pipes(processes)
         self._processes: dict[Connection, Process] = {}
         self._waiting: deque[_Task] = deque()
         self._busy: dict[Connection, _Task] = {}
@@ -104,7 +106,7 @@ class Pool(Workers):
         while self._waiting and len(self._busy) < self._count:
             pipe = self._idle_worker() or self._new_worker()
             self._busy[pipe] = self._waiting.popleft()
-            with suppress(ConnectionError):  # it is dead, as waiting will show
+            with _unless_dead():  # as waiting will show
                 pipe.send(self._busy[pipe].work)
 
     def _idle_worker(self) -> "Connection | None":
@@ -121,10 +123,10 @@ class Pool(Workers):
             ours, theirs = Pipe()
             with theirs:
                 process = Process(target=_serve, args=(theirs,), daemon=True)
-                try:
+                with _unless_dead():  # a fork server fails as a worker would
                     process.start()
-                except (ConnectionError, EOFError):  # a fork server fails as a worker would
-                    raise ScantError(_NO_START) from None
+        if process.pid is None:
+            raise ScantError(_NO_START)
         self._processes[ours] = process
         return ours
 
@@ -136,13 +138,23 @@ class Pool(Workers):
         return process.exitcode
 
 
+@contextmanager
+def _unless_dead() -> Iterator[None]:
+    """Leave the block quietly if the process at the other end of a pipe has gone."""
+    try:
+        yield
+    except (OSError, EOFError) as error:
+        if not (isinstance(error, ConnectionError | EOFError) or is_closed_pipe(error)):
+            raise
+
+
 def _serve(pipe: "Connection") -> None:
     from traceback import format_exc
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     Thread(target=_end_with_parent, daemon=True).start()
-    with suppress(ConnectionError):
+    with _unless_dead():
         while True:
             try:
                 function, task = pipe.recv()
