@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import random
 import re
 import warnings
@@ -42,6 +41,7 @@ from scant.util.checksums import sha256
 from scant.util.files import File, list_files
 from scant.util.messages import listed
 from scant.util.output import StrPath, new_folder, write_new
+from scant.util.tables import read_tsv
 from scant.validation.options import Options
 
 if TYPE_CHECKING:
@@ -193,7 +193,7 @@ def _splits(
     if given is None:
         return _deal(works, seed)
     if not isinstance(given, Mapping):
-        given = {row["work"]: row["split"] for row in _read_tsv(Path(given), ("work", "split"))}
+        given = {row["work"]: row["split"] for row in read_tsv(Path(given), ("work", "split"))}
     if missing := [work for work in works if not re.fullmatch(NAME, given.get(work, ""))]:
         raise ScantError(f"the splits give no name such as train, dev or test for {listed(missing)}")
     return given
@@ -207,15 +207,6 @@ def _deal(works: Sequence[str], seed: int) -> dict[str, str]:
     return dict.fromkeys(order, "train") | dict(zip(order[1:], held_out, strict=False))
 
 
-def _read_tsv(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
-    lines = [line for line in File.at(path).read_text().removeprefix("\ufeff").splitlines() if line.strip()]
-    reader = csv.DictReader(lines, delimiter="\t", restval="")
-    reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or ()]
-    if not set(columns) <= set(reader.fieldnames):
-        raise ScantError(f"{path}:1: expected a tab-separated header with {', '.join(columns)}")
-    return [{column: row[column].strip() for column in columns} for row in reader]
-
-
 class _Library:
     """The published files that a project's texts were cut from, in a folder named like their TSV list."""
 
@@ -223,7 +214,7 @@ class _Library:
         self.folder = listing.with_suffix("")
         self.listed = {
             row["file"]: Original(row["url"], row["sha256"])
-            for row in _read_tsv(listing, ("file", "sha256", "url"))
+            for row in read_tsv(listing, ("file", "sha256", "url"))
         }
         self.used: dict[str, Original] = {}
         self.latest: tuple[str, str] | None = None

@@ -5,7 +5,11 @@ import io
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
+
+from scant.errors import ScantError
+from scant.util.files import File
 
 Cell = str | int | float | None
 
@@ -112,3 +116,12 @@ def delimited(rows: Iterable[Sequence[Cell]], delimiter: str = ",") -> str:
 def _as_text(cell: str) -> str:
     cell = cell.replace("\0", "\ufffd")  # readers cut a cell at a NUL, and Python 3.10 cannot write one
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+
+
+def read_tsv(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
+    lines = [line for line in File.at(path).read_text().removeprefix("\ufeff").splitlines() if line.strip()]
+    reader = csv.DictReader(lines, delimiter="\t", restval="")
+    reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or ()]
+    if not set(columns) <= set(reader.fieldnames):
+        raise ScantError(f"{path}:1: expected a tab-separated header with {', '.join(columns)}")
+    return [{column: row[column].strip() for column in columns} for row in reader]
