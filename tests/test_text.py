@@ -103,3 +103,64 @@ def test_counts_are_within_5_percent_of_the_thesis(shared_data, book, chapter, p
 )
 def test_a_short_wrapped_text_is_not_cut_at_its_wraps(text, count):
     assert len(sentences(text)) == count
+
+
+def paragraphs(text):
+    return [" ".join(text[start:end].split()) for start, end in split_paragraphs(text)]
+
+
+WRAPPED = "The ferry was late, and the people on the pier had\nbegun to talk of going home by the long\nroad."
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(("above", "below"), [("\n", "\n"), ("\n\n", "\n"), ("\n", "\n\n")])
+@pytest.mark.parametrize(
+    "divider",
+    [
+        *("CHAPTER I", "Chapter 12.", "Chapter the Last", "CHAPTER TWENTY-ONE"),
+        *("Part Two", "EPILOGUE", "XIV"),
+        *("CHAPTER II. The Long Road", "II. The Long Road", "## The long road", "_Chapter Eighteen_"),
+        *("CHAPTER I\nThe Long Road", "Chapter 3\nTHE LONG ROAD.", "BOOK THE SECOND\nCHAPTER I\nRain"),
+        *("* * *", "***", "---", "xxx", "oOo", "-o0o-", "~~~", "    *   *   *   *"),
+        *(f"*** {edge} OF THE PROJECT GUTENBERG EBOOK THE FERRY ***" for edge in ("START", "END")),
+    ],
+)
+def test_a_divider_is_a_paragraph_with_no_blank_line_around_it(divider, above, below, newline):
+    text = f"{WRAPPED}{above}{divider}{below}{WRAPPED}".replace("\n", newline)
+    expected = [" ".join(one.split()) for one in (WRAPPED, *divider.split("\n"), WRAPPED)]
+    assert paragraphs(text) == paragraphs("\ufeff" + text) == expected
+    assert paragraphs(f"\ufeff{divider}{below}{WRAPPED}".replace("\n", newline)) == expected[1:]
+
+
+@pytest.mark.parametrize("row", [" * * * ", "\n* * * ", " * *\n* ", " *** "])
+def test_a_row_of_stars_between_two_sentences_is_a_paragraph(row):
+    assert [one[:3] for one in paragraphs(f"{WRAPPED}{row}“{WRAPPED}")] in (
+        ["The", "* *", "“Th"],
+        ["The", "***", "“Th"],
+    )
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "She shut the book, for she had only come as far as\nChapter Three.",
+        "The book had been a dull one all along.\nChapter Three was the worst, and there\nOrla slept.",
+        "It was dull, and she had never finished\nChapter 3. The lamp went out, and old\nFenwick sang.",
+        "He asked who had let the fire go out. Who could it be?\nI.",
+        "The letter was from the Countess, who wrote from\n* * * in the spring, and from Lady *** Grey.",
+        "The board over the door had been painted, and it said\nNO BOATS TODAY\nin red.",
+        "Part of the roof had come down in the night, and old\nFenwick would not go up.",
+        "    The tide is out,\n    The boats are in.\n    The gulls are loud,\n    And so begin",
+    ],
+)
+def test_wrapped_prose_is_never_cut(prose):
+    assert len(paragraphs(f"{WRAPPED}\n\n{prose}\n\n{WRAPPED}")) == 3
+
+
+@pytest.mark.parametrize("book", ["27_far_from_the_madding_crowd", "6593_history_of_tom_jones_a_foundling"])
+def test_a_chapter_has_the_same_sentences_in_its_book_as_on_its_own(shared_data, book):
+    text = (shared_data / "novels" / f"{book}.txt").read_bytes().decode()
+    in_book = set(split_sentences(text))
+    for part in split_chapters(text).chapters:
+        alone = split_sentences(text[part.start : part.end])
+        assert {(start + part.start, end + part.start) for start, end in alone} <= in_book

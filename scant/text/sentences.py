@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from scant.text.offsets import Range
 from scant.text.paragraphs import split_paragraphs
 
-SPLITTER = "fiction-1"
+SPLITTER = "fiction-2"
 """Names these rules in signatures and releases. Any change to the split needs a new name."""
 
 _TITLES = (
