@@ -7,15 +7,20 @@ import threading
 import zipfile
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
 
 class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
     def do_GET(self):
-        name = unquote(self.path[1:])
+        name = unquote(urlsplit(self.path).path[1:])
         self.server.asked.append(name)
+        self.server.clients.add(self.client_address)
+        self.close_connection = True  # unless the answer is whole
         answer = self.server.files.get(name)
         if answer is None:
             self.send_error(404)
@@ -24,11 +29,13 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.answer(answer)
 
-    def answer(self, content, length=None):
-        self.send_response(200)
-        self.send_header("Content-Length", str(length or len(content)))
+    def answer(self, content, length=None, status=200, headers=()):
+        self.send_response(status)
+        for name, value in {"Content-Length": length or len(content), **dict(headers)}.items():
+            self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(content)
+        self.close_connection = length is not None
 
     def log_message(self, *_):
         pass
@@ -36,11 +43,12 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    """Serves `files`, each of them bytes or a function of the handler, and notes what is `asked`."""
+    """Serves `files`, each bytes or a function of the handler, and notes `clients` and what is `asked`."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("SCANT_MIRROR", raising=False)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.files, running.asked, running.url = {}, [], f"http://127.0.0.1:{running.server_port}"
+        running.clients = set()
         threading.Thread(target=running.serve_forever, args=[0.005], daemon=True).start()
         yield running
         running.shutdown()

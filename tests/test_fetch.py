@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from email.utils import formatdate
 
 import pytest
 import serving
@@ -23,6 +24,7 @@ BOOKS = {
     "oak tree.txt": f"Oak\n\n{CHAPTERS['oak/ch1']}\n{CHAPTERS['oak/ch2']}".encode(),
 }
 OAK = BOOKS["oak tree.txt"]
+NOW = 1_700_000_000
 
 
 @pytest.fixture
@@ -59,6 +61,7 @@ def test_fetching_rebuilds_the_project(tales, project, pairs, server, cli):
     assert stored(pairs) == stored(project)
     assert scant.fetch(tales).sentences().equals(scant.read(project, annotator="a").sentences())
     assert server.asked == list(BOOKS)
+    assert len(server.clients) == 1
     cli("corpus", "verify", tales)
 
 
@@ -100,17 +103,84 @@ def test_fetching_again_repairs_texts_and_keeps_edits(tales, project, pairs, ser
         (None, "404"),
         (lambda handler: handler.send_error(503), "503"),
         (b" " * 20_000, "over the limit"),
+        (lambda handler: handler.answer(b"", status=202), "bot challenge"),
     ],
-    ids=["cut", "hung up", "checksum", "error page", "404", "503", "too large"],
+    ids=["cut", "hung up", "checksum", "error page", "404", "503", "too large", "202"],
 )
-def test_a_failed_download_stores_nothing(answer, cause, tales, server, own_cache, cli, monkeypatch):
+def test_a_failed_download_goes_on_where_it_stopped(
+    answer, cause, tales, pairs, server, own_cache, cli, monkeypatch
+):
     monkeypatch.setattr(downloads, "MAX_FILE_BYTES", 10_000)
     server.files["oak tree.txt"] = answer
-    error = cli("corpus", "fetch", tales, code=1).stderr.splitlines()[-1]
+    *_, kept, error = cli("corpus", "fetch", tales, code=1).stderr.splitlines()
     assert all(part in error for part in (cause, "oak tree.txt", "--from"))
-    assert stored(own_cache) == {}
+    assert "kept 1 verified file" in kept
+    assert list(stored(own_cache).values()) == [BOOKS["elm.txt"]]
     server.files.update(BOOKS)
     cli("corpus", "fetch", tales)
+    assert server.asked.count("elm.txt") == 1
+    assert len(stored(own_cache)) == len(stored(pairs))
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_kept_books_are_checked_and_count_towards_from(
+    damaged, tales, project, pairs, own_cache, server, tmp_path, cli
+):
+    del server.files["oak tree.txt"]
+    cli("corpus", "fetch", tales, code=1)
+    if damaged:
+        write_files(own_cache, dict.fromkeys(stored(own_cache), b"?"))
+        server.files.update(BOOKS)
+    cli("corpus", "fetch", tales, *([] if damaged else ["--from", tmp_path / "books" / "oak tree.txt"]))
+    assert stored(pairs) == stored(project)
+    assert len(stored(own_cache)) == len(stored(pairs))
+
+
+@pytest.fixture
+def refuse(server, monkeypatch):
+    """Has the server refuse a book some times, and gives the waits that follow, which take no time."""
+    waits = []
+    monkeypatch.setattr(downloads.time, "sleep", waits.append)
+    monkeypatch.setattr(downloads.time, "time", lambda: NOW)
+
+    def set_up(status, wait, times):
+        def answer(handler):
+            if server.asked.count("oak tree.txt") > times:
+                return handler.answer(OAK)
+            return handler.answer(b"Slow down.", status=status, headers={"Retry-After": wait})
+
+        server.files["oak tree.txt"] = answer
+        return waits
+
+    return set_up
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize(
+    ("wait", "seconds"), [(300, 300), (formatdate(NOW + 40, usegmt=True), 40), (formatdate(NOW - 9), 1)]
+)
+def test_it_waits_as_the_server_asks(status, wait, seconds, refuse, tales, server, cli):
+    waits = refuse(status, wait, times=5)
+    notes = cli("corpus", "fetch", tales).stderr
+    assert waits == [seconds] * 5
+    assert f"answered {status}; waiting {seconds} s as it asks (wait 2 of at most 5" in notes
+    assert len(server.clients) == 1
+
+
+@pytest.mark.parametrize(
+    ("wait", "waited", "said"),
+    [
+        (7, [7] * 5, "7 s"),
+        (301, [], "301 s"),
+        (formatdate(NOW + 3600), [], "until "),
+        ("noon", [], "until noon"),
+    ],
+)
+def test_waiting_has_a_bound(wait, waited, said, refuse, tales, cli):
+    waits = refuse(429, wait, times=99)
+    error = cli("corpus", "fetch", tales, code=1).stderr
+    assert waits == waited
+    assert all(part in error for part in ("429", f"asks to wait {said}", "5 times 300 s"))
 
 
 def test_no_network(tales, own_cache, cli, monkeypatch):
@@ -129,7 +199,7 @@ def test_a_silent_server_is_given_up(tales, server, cli, monkeypatch):
 
 
 @pytest.mark.parametrize("killed", [False, True])
-def test_two_fetches_at_once(killed, tales, project, pairs, own_cache, server):
+def test_two_fetches_at_once(killed, tales, project, pairs, server):
     asked, go_on = threading.Event(), threading.Event()
 
     def stall(handler):
@@ -146,13 +216,13 @@ def test_two_fetches_at_once(killed, tales, project, pairs, own_cache, server):
         assert asked.wait(60)
         with subprocess.Popen(command, **quietly) as second:
             assert "waiting for another fetch" in second.stderr.readline()
-            assert stored(own_cache) == {}
+            assert not pairs.exists()
             if killed:
                 first.kill()
             go_on.set()
             assert second.wait() == 0
         assert (first.wait() != 0) == killed
-    assert server.asked == list(BOOKS) * (1 + killed)
+    assert server.asked == [*BOOKS] + ["oak tree.txt"] * killed
     assert stored(pairs) == stored(project)
 
 
@@ -202,6 +272,16 @@ def test_a_text_that_differs_is_never_realigned(change, cause, tales, own_cache,
     assert f"{next(iter(change))} does not match" in error
     assert cause in error
     assert stored(own_cache) == {}
+
+
+def test_from_several_places(tales, project, pairs, tmp_path, cli):
+    folder = write_files(tmp_path / "one", {"book.txt": OAK})
+    archive = write_files(tmp_path, {"two.zip": zipped({"book.txt": BOOKS["elm.txt"]})}) / "two.zip"
+    cli("corpus", "fetch", tales, "--from", folder, "--from", archive)
+    assert stored(pairs) == stored(project)
+    shutil.rmtree(pairs)
+    scant.fetch(tales, [folder, str(archive)])
+    assert stored(pairs) == stored(project)
 
 
 def test_a_missing_book_is_named(tales, tmp_path, cli):

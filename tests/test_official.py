@@ -2,18 +2,22 @@
 
 import hashlib
 import json
+import re
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import serving
 from serving import closed_port, stored, tarred, write_files, zipped
-from stories import KITCHEN, PIER, TEXT, WALK, link, numbered_text, span
+from stories import link, numbered_text, span
 
 import scant
-from scant.releases.official import importer as official
+from scant.releases.official import figshare as api
 from scant.releases.official.thesis import TABLE_5_4, published
 
 server = serving.server
 
+STEPS = numbered_text(60)
+OZ = "ScANT/Annotator 2/WOZCh2"
 SPELLINGS = {
     "bunnies": ("Bunnies", "Bunnies from the Future", "bunnies"),
     "oz": ("WOZ", "The Wonderful Wizard of Oz", "woz"),
@@ -27,9 +31,7 @@ LAYOUTS = {
     "file names": "{camel}_CH0{ch}{P}_A{n}",
     "books first": "{title}/Chapter {ch}{part}/ann{n}",
     "run together": "A{n}/{lower}ch{ch}{p}",
-    "bare numbers": "{ordinal}_annotator/{lower}-{ch}{dash}",
-    "unnamed folders": "{colour}/{title} ch{ch}{part}",
-    "unnamed suffixes": "{lower}_ch{ch}{p}_{colour}",
+    "a folder for both": "ScANT A1 and A2/a{n}/{lower}-chapter-{ch}{p}",
 }
 
 
@@ -38,21 +40,18 @@ def standoff(*lines):
 
 
 def stand_in(layout=LAYOUTS["folders"], sds="SDS", st="ST", same="is_in_the_same_scene_as"):
-    files, text = {}, numbered_text(60)
+    files, text = {}, STEPS
     for name in TABLE_5_4:
         work, _, place = name.partition("/ch")
         chapter, _, part = place.partition("-p")
-        parts = {
-            key: part and lead + part
-            for key, lead in {"P": "P", "p": "p", "part": " part ", "dash": "-"}.items()
-        }
+        parts = {key: part and lead + part for key, lead in {"P": "P", "p": "p", "part": " part "}.items()}
         titles = dict(zip(("camel", "title", "lower"), SPELLINGS[work], strict=True))
-        for n, ordinal, colour in (1, "first", "red"), (2, "2nd", "blue"):
+        for n, colour in (1, "red"), (2, "blue"):
             counts = published(name, f"A{n}")
             kinds = [sds] * counts["sds"] + [st] * counts["st"]
             lines = [span(f"T{i}", kind, f"Step {i} came.", text=text) for i, kind in enumerate(kinds)]
             lines += [link(f"R{i}", same, "T0", f"T{i + 1}") for i in range(counts["sds"] - counts["scenes"])]
-            stem = layout.format(n=n, ordinal=ordinal, colour=colour, ch=chapter, **parts, **titles)
+            stem = layout.format(n=n, colour=colour, ch=chapter, **parts, **titles)
             files |= {f"{stem}.txt": text.encode(), f"{stem}.ann": standoff(*lines)}
     return files
 
@@ -60,18 +59,29 @@ def stand_in(layout=LAYOUTS["folders"], sds="SDS", st="ST", same="is_in_the_same
 @pytest.fixture(autouse=True)
 def figshare(server, tmp_path, monkeypatch):
     """Stands in for figshare in every test, and gives a way to publish files there."""
-    monkeypatch.setattr(official, "ARTICLE", f"{server.url}/articles/7")
+    monkeypatch.setattr(api, "ARTICLE", f"{server.url}/articles/7")
     monkeypatch.chdir(tmp_path)  # in a checkout, `scant` is a folder, and a path wins over a corpus
 
-    def publish(files):
-        listing = []
-        for number, (name, content) in enumerate(files.items()):
+    def publish(files, largest_page=1000, turns_pages=True):
+        listing, folders = [], {}
+        for number, (path, content) in enumerate(files.items()):
+            folder, _, name = path.rpartition("/")
+            folders |= {str(number): folder} if folder else {}
             server.files[f"files/{number}"] = content
-            md5 = hashlib.md5(content).hexdigest()
-            listing.append(
-                {"name": name, "download_url": f"{server.url}/files/{number}", "computed_md5": md5}
-            )
-        server.files["articles/7"] = json.dumps({"files": listing}).encode()
+            url, md5 = f"{server.url}/files/{number}", hashlib.md5(content).hexdigest()
+            listing.append({"id": number, "name": name, "download_url": url, "computed_md5": md5})
+
+        def page(handler):
+            query = {key: int(value) for key, [value] in parse_qs(urlsplit(handler.path).query).items()}
+            size = min(query.get("page_size", 10), largest_page)
+            handler.answer(json.dumps(listing[(query["page"] - 1) * size * turns_pages :][:size]).encode())
+
+        article = {"files": listing[:10], "folder_structure": folders}
+        server.files |= {
+            "articles/7/versions/1": json.dumps(article).encode(),
+            "articles/7/versions/1/files": page,
+        }
+        return article | {"files": listing}
 
     return publish
 
@@ -108,21 +118,56 @@ def test_from_figshare(figshare, server, cli):
     result = cli("corpus", "fetch", "scant")
     assert all(part in result.stdout for part in ("CC BY-NC 4.0", "Alrashid", "191 (191)", "in 0 of 32 rows"))
     assert "passed over 1 other file: Guidelines.docx" in result.stderr
-    assert "Guidelines.docx" in cli("corpus", "show", "scant", "--datasheet").stdout
     corpus = scant.load_corpus("scant")
     assert (corpus.annotator, corpus.annotators, set(corpus.ids)) == ("A1", ["A1", "A2"], set(TABLE_5_4))
     assert [len(corpus.split(name)) for name in ("train", "dev", "test")] == [10, 4, 2]
     assert corpus.split("test").ids == ["gatsby/ch1", "gatsby/ch3"]
     cli("agree", "scant")
     assert cli("corpus", "fetch", "scant").stdout == result.stdout
-    assert len(server.asked) == 3
+    assert len(server.asked) == 5
+
+
+@pytest.mark.parametrize("largest_page", [1000, 16, 10])
+def test_loose_files_are_paged_through_and_stay_in_their_folders(largest_page, figshare, server, cli):
+    figshare(stand_in(), largest_page)
+    assert differing(cli("corpus", "fetch", "scant", "--format", "json")) == []
+    assert len(server.clients) == 1
+
+
+def test_a_list_that_is_cut_short_is_not_published(figshare, own_cache, cli):
+    figshare(stand_in(), largest_page=10, turns_pages=False)
+    assert "only 5 of the 32 annotations" in cli("corpus", "fetch", "scant", code=1).stderr
+    assert not (own_cache / "scant").exists()
+
+
+@pytest.mark.parametrize("layout", ["folders", "file names"])
+def test_from_a_mirror(layout, figshare, server, cli):
+    files = stand_in(LAYOUTS[layout])
+    article = figshare(files)
+    cut = server.files["articles/7/versions/1"]
+    server.files = {f"mirror/{name}": content for name, content in (files | {"7": cut}).items()}
+    command = "corpus", "fetch", "scant", "--mirror", f"{server.url}/mirror", "--format", "json"
+    assert "stops at 10 files" in cli(*command, code=1).stderr
+    server.files["mirror/7"] = json.dumps(article).encode()
+    assert differing(cli(*command)) == []
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_annotators_and_texts_are_found_in_any_layout(layout, fetch):
+def test_plain_layouts(layout, fetch):
     result = fetch(stand_in(LAYOUTS[layout]), "--format", "json")
     assert differing(result) == []
-    assert ("no name says A1 or A2" in result.stderr) == layout.startswith("unnamed")
+    assert "warning" not in result.stderr
+
+
+def test_a_source_for_each_annotator(tmp_path, cli):
+    files = stand_in("A{n}/{lower}-ch{ch}{p}")
+    write_files(
+        tmp_path, files | {"A2.zip": zipped({name[3:]: files[name] for name in files if "A2" in name})}
+    )
+    assert (
+        differing(cli("corpus", "fetch", "scant", "--from", "A1", "--from", "A2.zip", "--format", "json"))
+        == []
+    )
 
 
 def test_texts_may_lie_apart_in_nested_archives(fetch):
@@ -135,97 +180,103 @@ def test_texts_may_lie_apart_in_nested_archives(fetch):
     assert "warning" not in result.stderr
 
 
-def test_loose_files_from_a_mirror(figshare, server, cli):
-    files = {"Gatsby ch1 A1.txt": TEXT.encode(), "Gatsby ch1 A1.ann": standoff(KITCHEN)}
-    figshare(files)
-    server.files = {
-        f"mirror/{name}": content for name, content in (files | {"7": server.files["articles/7"]}).items()
-    }
-    assert "found nothing by A2" in cli("corpus", "fetch", "scant", "--mirror", f"{server.url}/mirror").stderr
-    assert scant.load_corpus("scant").ids == ["gatsby/ch1"]
+def draft(result):
+    return "file\t" + result.stderr.partition("\nfile\t")[2]
 
 
-def test_other_type_names_are_guessed_and_said(fetch):
-    result = fetch(stand_in(sds="Scene", st="Scene-Trans", same="Same"), "--format", "json")
-    assert differing(result) == []
-    assert "read the type Scene as SDS" in result.stderr
-
-
-def test_a_misread_shows_and_map_mends_it(fetch, own_cache):
-    files = stand_in(st="Bridge")
-    result = fetch(files)
-    assert "0 (85)" in result.stdout
-    assert "--map Bridge=TYPE" in result.stderr
-    assert "move" in fetch(files, "--map", "Bridge=ST", code=1).stderr
-    (own_cache / "scant" / "1.0.0").rename(own_cache / "aside")
-    assert differing(fetch(files, "--map", "Bridge=ST", "--format", "json")) == []
-
-
-def test_it_loads_despite_breaches_and_broken_records(fetch, cli):
-    moved_in_brat = f"T3\tSDS {TEXT.index('Back')} {len(TEXT) - 1}\t{TEXT[TEXT.index('Back') : -1]}"
-    lines = (
-        KITCHEN,
-        span("T2", "SDS", "The kitchen...harbour."),
-        moved_in_brat,
-        link("R1", "same_scene", "T1", "T9"),
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n\r\n")])
+def test_other_names_take_a_mapping(saved, figshare, server, own_cache, tmp_path, cli):
+    figshare(stand_in("{colour}/{title} ch{ch}{part}") | {"pilot.ann": b""})
+    rows = draft(cli("corpus", "fetch", "scant", code=1))
+    assert "red/The Great Gatsby ch3.ann\t\tgatsby/ch3\n" in rows
+    assert not (own_cache / "scant").exists()
+    rows = re.sub(r"(?m)^(blue.*?\t)", r"\1A2", re.sub(r"(?m)^(red.*?\t)", r"\1A1", rows))
+    write_files(tmp_path, {"m.tsv": saved(rows).encode()})
+    assert (
+        "no annotator or no id: pilot.ann"
+        in cli("corpus", "fetch", "scant", "--mapping", "m.tsv", code=1).stderr
     )
-    files = {
-        "A1/oz2.txt": TEXT.encode(),
-        "A1/oz2.ann": standoff(*lines, "not a record", "T7\tSDS 9000 9007\tnowhere"),
-        "A1/mystery.txt": TEXT.encode(),
-        "A1/mystery.ann": standoff(KITCHEN),
-        "A1/chapter 3.txt": f"{TEXT}Dorothy left.\n".encode(),
-        "A1/chapter 3.ann": standoff(KITCHEN),
-        "A1/gatsby1.ann": standoff(KITCHEN),
-        "A1/gatsby3.txt": b"caf\xe9",
-        "pilot/oz2.txt": TEXT.encode(),
-        "pilot/oz2.ann": b"",
-        "README.txt": b"Read me.",
-    }
-    notes = fetch(files).stderr
-    for remark in (
-        *(
-            "[sds-overlap]: A1/oz2.ann:2",
-            "mended 1 error [raw-newline]",
-            "[dangling-reference]",
-            "[malformed-record]",
-        ),
-        *(
-            "gatsby1.ann: left out",
-            "not UTF-8",
-            "pilot/oz2.ann: left out",
-            "README.txt",
-            "5.4: other/mystery",
-        ),
-    ):
-        assert remark in notes
-    corpus = scant.load_corpus("scant")
-    assert corpus.ids == ["other/mystery", "oz/ch2", "oz/ch3"]
-    assert len(corpus["oz/ch2"].spans) == 3
-    cli("export", "scant", "--format", "sentences")
+    write_files(tmp_path, {"m.tsv": saved(rows.replace("pilot.ann\t\t", "pilot.ann\t\t-")).encode()})
+    assert differing(cli("corpus", "fetch", "scant", "--mapping", "m.tsv", "--format", "json")) == []
+    assert server.asked.count("files/0") == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("nowhere.ann\tA1\toz/ch2", "there is no file 'nowhere.ann'"),
+        (f"{OZ}.ann\tTom\toz/ch2", "write A1 or A2"),
+        (f"{OZ}.ann\tA2\t../ch2", "write one like oz/ch2"),
+        (f"{OZ}.ann\tA1\toz/ch2", "the annotator and id of another file"),
+        (f"{OZ}.ann\tA2\toz/ch2\n{OZ}.ann\tA2\toz/ch9", "two rows"),
+    ],
+)
+def test_a_wrong_mapping(row, cause, fetch, tmp_path):
+    (tmp_path / "m.tsv").write_text(f"file\tannotator\tid\n{row}\n")
+    assert cause in fetch(stand_in(), "--mapping", "m.tsv", code=1).stderr
+
+
+def test_a_part_of_the_corpus_needs_a_mapping_and_always_says_what_it_is(fetch, tmp_path, cli):
+    files = {name: content for name, content in stand_in().items() if "Annotator 1" in name}
+    (tmp_path / "m.tsv").write_text(draft(fetch(files, code=1)))
+    lacking = "only 16 of the 32 annotations"
+    assert lacking in fetch(files, "--mapping", "m.tsv").stderr
+    assert lacking in cli("corpus", "fetch", "scant").stderr
+    assert lacking in cli("corpus", "show", "scant").stdout
+
+
+def test_types_are_never_guessed(fetch, own_cache):
+    files = stand_in(sds="Scene", st="Bridge")
+    assert "types that SceneML lacks: Bridge, Scene" in fetch(files, code=1).stderr
+    assert stored(own_cache) == {}
+    assert differing(fetch(files, "--map", "Scene=SDS", "--map", "Bridge=ST", "--format", "json")) == []
+    assert "move" in fetch(files, "--map", "Scene=ST", "--map", "Bridge=SDS", code=1).stderr
+
+
+def test_breaches_load_as_they_are_and_show(fetch, cli):
+    files = stand_in()
+    files[f"{OZ}.ann"] += standoff(
+        span("T90", "SDS", "Step 0 came.", text=STEPS),
+        span("T91", "Mood", "Step 0", text=STEPS),
+        link("R90", "same_scene", "T1", "T99"),
+    )
+    result = fetch(files, "--format", "json")
+    assert differing(result) == [("oz/ch2", "A2")]
+    assert "1 [dangling-reference], 1 [sds-overlap], 1 [unknown-type]" in result.stderr
     assert "sds-overlap" in cli("validate", "scant", code=1).stdout
 
 
 @pytest.mark.parametrize(
-    ("text", "offsets_of", "ids", "remark"),
-    [
-        (TEXT + "\n", None, ["oz/ch2"], "text differs"),
-        ("\ufeff" + TEXT.replace("\n", "\r\n"), None, ["oz/ch2"], "moved 2 spans"),
-        ("Chapter 2\n\n" + TEXT, None, ["oz/ch2"], "moved 2 spans"),
-        (TEXT.replace("\n", "\r\n"), TEXT, ["oz/ch2"], "to where the text has the quoted words"),
-        (TEXT.replace("she walked to the", "that night, fog hid a"), None, ["oz/ch2-a2"], "as oz/ch2-a2"),
-    ],
-    ids=["last line", "line endings", "heading", "resaved since", "reworded"],
+    ("copies", "code"), [([OZ], "texts-differ"), ([OZ, OZ.replace("r 2", "r 1")], "offset-drift")]
 )
-def test_copies_that_differ(text, offsets_of, ids, remark, fetch):
-    quotes = {"T1": "Later...harbour.", "T2": "Fenwick...sang."}
-    second = [span(name, "SDS", quote, text=offsets_of or text) for name, quote in quotes.items()]
-    files = {"A1/oz2.txt": TEXT.encode(), "A1/oz2.ann": standoff(KITCHEN, WALK, PIER)}
-    assert remark in fetch(files | {"A2/oz2.txt": text.encode(), "A2/oz2.ann": standoff(*second)}).stderr
-    corpus = scant.load_corpus("scant", annotator="A2")
-    assert corpus.ids == ids
-    [document] = corpus
-    assert [one.quote(document.text) for one in document.spans] == [line.split("\t")[2] for line in second]
+def test_spans_are_never_moved(copies, code, fetch, own_cache):
+    error = fetch(stand_in() | {f"{name}.txt": f"Two\n\n{STEPS}".encode() for name in copies}, code=1).stderr
+    assert all(part in error for part in ("\n  A2/oz/ch2.", code, "scant fix"))
+    assert stored(own_cache) == {}
+
+
+def test_a_copy_that_differs_can_have_its_own_id(fetch, tmp_path):
+    (tmp_path / "m.tsv").write_text(f"file\tannotator\tid\n{OZ}.ann\tA2\toz/ch2-a2\n")
+    result = fetch(
+        stand_in() | {f"{OZ}.txt": f"{STEPS}End.".encode()}, "--mapping", "m.tsv", "--format", "json"
+    )
+    assert differing(result) == []
+
+
+def test_a_release_with_another_datasheet_is_complete_and_can_be_repaired(fetch, own_cache, tmp_path, cli):
+    """As is one that an earlier scant stored."""
+    folder = own_cache / "scant" / "1.0.0"
+    fetch(stand_in())
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest["files"]["DATASHEET.md"] = hashlib.sha256(b"Earlier.").hexdigest()
+    whole = stored(
+        write_files(folder, {"DATASHEET.md": b"Earlier.", "manifest.json": json.dumps(manifest).encode()})
+    )
+    assert "is complete" in cli("corpus", "fetch", "scant").stderr
+    assert "is complete" in fetch(stand_in()).stderr
+    (folder / "annotations/A1/oz/ch2.txt").unlink()
+    assert "restored 1 file" in fetch(stand_in()).stderr
+    assert stored(folder) == whole
 
 
 def test_fetching_again_repairs_but_keeps_edits(figshare, own_cache, cli):
@@ -244,14 +295,19 @@ def test_fetching_again_repairs_but_keeps_edits(figshare, own_cache, cli):
 @pytest.mark.parametrize(
     ("name", "answer", "cause"),
     [
-        ("articles/7", b"<html>Down for maintenance</html>", "not a list of files"),
-        ("articles/7", b'{"files": [{"name": "a", "download_url": "", "computed_md5": ""}]}', "checksums"),
-        ("articles/7", b'{"files": []}', "found no brat annotations"),
+        ("articles/7/versions/1", b"<html>Down for maintenance</html>", "not a list of files"),
+        (
+            "articles/7/versions/1/files",
+            b'[{"name": "a", "download_url": "", "computed_md5": ""}]',
+            "checksums",
+        ),
+        ("articles/7/versions/1/files", b"[]", "found no brat annotations"),
+        ("files/0", lambda handler: handler.answer(b"", status=202), "in a browser, and pass --from"),
         ("files/0", b"<html>Sign in</html>", "web page"),
         ("files/0", zipped({}), "does not match its checksum"),
         ("files/0", lambda handler: handler.answer(b"PK", length=99), "connection was cut"),
     ],
-    ids=["error page", "no checksum", "no files", "login page", "checksum", "cut"],
+    ids=["error page", "no checksum", "no files", "challenge", "login page", "checksum", "cut"],
 )
 def test_a_failed_download_stores_nothing(name, answer, cause, figshare, server, own_cache, cli):
     figshare({"ScANT.zip": zipped({"README.md": b""})})
@@ -262,6 +318,6 @@ def test_a_failed_download_stores_nothing(name, answer, cause, figshare, server,
 
 def test_no_network(own_cache, cli, monkeypatch):
     with closed_port() as url:
-        monkeypatch.setattr(official, "ARTICLE", f"{url}/articles/7")
+        monkeypatch.setattr(api, "ARTICLE", f"{url}/articles/7")
         assert "--from" in cli("corpus", "fetch", "scant", code=1).stderr
     assert stored(own_cache) == {}

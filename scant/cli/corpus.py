@@ -56,16 +56,24 @@ def show_(corpus: str, datasheet: bool, form: str, out: str | None) -> None:
 )
 @click.argument("corpus", type=PATH)
 @click.option(
-    "--from", "source", metavar="PATH", type=PATH, help="Take a folder, zip or tar in place of a download."
+    "--from",
+    "source",
+    metavar="PATH",
+    type=PATH,
+    multiple=True,
+    help="Take a folder, zip or tar in place of a download. Repeatable.",
 )
 @click.option("--mirror", metavar="URL", help="Download each file as URL/NAME. Default: SCANT_MIRROR.")
 @map_option
+@click.option(
+    "--mapping", metavar="TSV", type=PATH, help="Columns file, annotator and id: what the official files are."
+)
 @table_options
-def fetch(corpus: str, source: str | None, form: str, out: str | None, **options: Any) -> None:
+def fetch(corpus: str, source: tuple[str, ...], form: str, out: str | None, **options: Any) -> None:
     """Get a corpus' texts into the cache.
 
     The CORPUS `scant` is the official one, and comes with its labels. Every file is held against its
-    checksum. Fetching again repairs what is damaged.
+    checksum. Fetching again goes on where it stopped, and repairs what is damaged.
     """
     from scant.corpus.release import OFFICIAL
     from scant.releases.official.thesis import BesideThesis

@@ -29,22 +29,28 @@ def download_texts(manifest: Manifest, wanted: Sequence[Listing], downloader: Do
     texts: dict[str, str] = {}
     for name, listings in by_original.items():
         original = manifest.originals[name]
-        texts |= _cut(downloader.verified(name, original.url, original.sha256), listings)
+        book = downloader.verified(downloader.address(name, original.url), original.sha256)
+        texts |= _cut(book, listings)
     return texts
 
 
-def local_texts(manifest: Manifest, wanted: Sequence[Listing], path: Path) -> dict[str, str]:
-    """Texts by id, from originals or whole texts in a folder or an archive, whatever they are called."""
+def local_texts(
+    manifest: Manifest, wanted: Sequence[Listing], paths: Sequence[Path], kept: Path
+) -> dict[str, str]:
+    """Texts by id, from originals or whole texts in folders or archives, whatever they are called.
+
+    `kept` has the books of a download that was cut short, which need not be supplied again.
+    """
     search = _Search(manifest, wanted)
-    files = files_at(path)
-    # The folder may hold much else, so the likeliest files come first and the rest may never be read.
-    for name in sorted(files, key=lambda name: (not search.expected(name), files[name].size)):
-        if files[name].size <= MAX_FILE_BYTES or not path.is_dir():
-            for member, content in unpack(str(files[name]), files[name].read()):
+    files = files_at([*paths, kept] if kept.is_dir() else paths)
+    # A folder may hold much else, so the likeliest files come first and the rest may never be read.
+    for file in sorted(files.values(), key=lambda file: (not search.expected(file.path), file.size)):
+        if file.size <= MAX_FILE_BYTES or Path(file.path) in paths:
+            for member, content in unpack(str(file), file.read()):
                 search.consider(member, content)
         if len(search.texts) == len(wanted):
             return search.texts
-    raise ScantError(search.shortfall(path))
+    raise ScantError(search.shortfall(" with ".join(map(str, paths))))
 
 
 class _Search:
@@ -79,7 +85,7 @@ class _Search:
         elif expected := self.expected(name):
             self.mismatches[expected] = f"{name} does not match its checksum: {mismatch(content, expected)}"
 
-    def shortfall(self, path: Path) -> str:
+    def shortfall(self, given: str) -> str:
         lacking = {listing.id: listing for listing in self.wanted if listing.id not in self.texts}
         lines, explained = [], set()
         for digest, fault in self.mismatches.items():
@@ -92,7 +98,7 @@ class _Search:
             lines.append(f"not found, by name or by checksum: {listed(sorted(absent))}")
         way_out = "leave out --from to download them" if self.manifest.originals else "ask its authors"
         return "\n  ".join(
-            [f"{path} lacks {counted(len(lacking), 'text')} of {self.manifest.label}:", *lines]
+            [f"{given} lacks {counted(len(lacking), 'text')} of {self.manifest.label}:", *lines]
         ) + (f"\nThe offsets fit only the exact files, so nothing was stored; supply those, or {way_out}.")
 
 

@@ -3,10 +3,11 @@
 import bz2
 import gzip
 import lzma
+import os
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import IO
@@ -24,11 +25,19 @@ _ZIPPED_DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub")
 _ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz")
 
 
-def files_at(path: Path) -> dict[str, File]:
-    """The files below a folder, or the one that was named."""
-    if not path.exists():
-        raise ScantError(f"{path}: there is no such file or folder")
-    return list_files(path) if path.is_dir() else {path.name: File.at(path)}
+def files_at(paths: Sequence[Path]) -> dict[str, File]:
+    """The files that were named and those below folders, by their names below the folder that holds all."""
+    files: dict[tuple[str, ...], File] = {}
+    folders = []
+    for path in paths:
+        if not path.exists():
+            raise ScantError(f"{path}: there is no such file or folder")
+        place = Path(os.path.abspath(path)).parts
+        folders.append(place if path.is_dir() else place[:-1])
+        found = list_files(path) if path.is_dir() else {path.name: File.at(path)}
+        files |= {(*folders[-1], name): file for name, file in found.items()}
+    shared = len(os.path.commonprefix(folders))
+    return {"/".join(parts[shared:]): file for parts, file in files.items()}
 
 
 def unpack(name: str, content: bytes) -> Iterator[Member]:

@@ -1,60 +1,101 @@
 """Get files over HTTP, and say why one is not the file that was expected."""
 
 import hashlib
+import math
+import shutil
+import time
 from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from scant.errors import ScantError, UsageError
 from scant.util.files import MAX_FILE_BYTES
+from scant.util.messages import counted, excerpt
+from scant.util.output import replacing
+
+if TYPE_CHECKING:
+    from requests import Response, Session
+    from urllib3 import BaseHTTPResponse, Retry
 
 Progress = Callable[[str], object]
 
 TIMEOUT = 20
 """Seconds of silence after which a server is given up."""
+MAX_WAIT = 300
+"""The most seconds that a server may ask us to wait."""
+MAX_WAITS = 5
+"""How often it may ask, for one file."""
 
 _BOM = "\ufeff".encode()
+_WAYS_OUT = "Try again, pass --mirror URL, or download it yourself and pass --from PATH"
 
 
 class DownloadError(ScantError):
-    def __init__(self, url: str, cause: str) -> None:
-        super().__init__(url, cause)
-        self.url, self.cause = url, cause
+    def __init__(self, url: str, cause: str, way_out: str = _WAYS_OUT) -> None:
+        super().__init__(url, cause, way_out)
+        self.url, self.cause, self.way_out = url, cause, way_out
 
     def __str__(self) -> str:
-        return (
-            f"cannot fetch {self.url}: {self.cause}. Nothing was stored; "
-            "try again, pass --mirror URL, or download it yourself and pass --from PATH"
-        )
+        return f"cannot fetch {self.url}: {self.cause}. {self.way_out}"
 
 
 class Downloader:
-    """Files stay in memory, so that a failure leaves nothing behind. A mirror serves each under its name."""
+    """Verified files are kept in `folder`, so that none is asked for twice. A mirror serves each by name."""
 
-    def __init__(self, mirror: str | None, progress: Progress) -> None:
+    def __init__(self, mirror: str | None, progress: Progress, folder: Path) -> None:
         if mirror and not mirror.lower().startswith(("http://", "https://")):
             raise UsageError(f"a mirror starts with http:// or https://; for a folder, pass --from {mirror}")
-        self.mirror, self.progress = mirror, progress
+        self.mirror, self.progress, self.folder = mirror, progress, folder
 
-    def address(self, name: str, url: str) -> str:
-        return f"{self.mirror.rstrip('/')}/{quote(name)}" if self.mirror else url
+    def __enter__(self) -> "Downloader":
+        return self
 
-    def verified(self, name: str, url: str, checksum: str, algorithm: str = "sha256") -> bytes:
-        content = self.get(name, url)
-        if _digest(content, algorithm) != checksum:
-            cause = f"it does not match its checksum: {mismatch(content, checksum, algorithm)}"
-            raise DownloadError(self.address(name, url), cause)
-        return content
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        """The kept files are for the next try, and go once there is no need of one."""
+        if "_session" in vars(self):
+            self._session.close()
+        if failure is None:
+            shutil.rmtree(self.folder, ignore_errors=True)
+        elif kept := len(list(self.folder.glob("[!.]*"))):
+            self.progress(f"kept {counted(kept, 'verified file')} in {self.folder} for the next fetch")
 
-    def get(self, name: str, url: str) -> bytes:
+    @cached_property
+    def _session(self) -> "Session":
         import requests
 
-        url = self.address(name, url)
+        session = requests.Session()
+        adapter = requests.adapters.HTTPAdapter(max_retries=_patient_retry(self.progress))
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, adapter)
+        return session
+
+    def address(self, name: str, url: str) -> str:
+        """Where to get a file: from the mirror, if there is one."""
+        return f"{self.mirror.rstrip('/')}/{quote(name)}" if self.mirror else url
+
+    def verified(self, url: str, checksum: str, algorithm: str = "sha256") -> bytes:
+        kept = self.folder / _digest(checksum.encode(), "sha256")  # a server's own words are no safe name
+        if kept.is_file() and _digest(content := kept.read_bytes(), algorithm) == checksum:
+            return content
+        content = self.get(url)
+        if _digest(content, algorithm) != checksum:
+            raise DownloadError(
+                url, f"it does not match its checksum: {mismatch(content, checksum, algorithm)}"
+            )
+        with replacing(kept) as stream:
+            stream.write(content)
+        return content
+
+    def get(self, url: str) -> bytes:
+        import requests
+
         self.progress(f"downloading {url}")
         content = bytearray()
         try:
-            with requests.get(url, stream=True, timeout=TIMEOUT) as response:
-                if not response.ok:
-                    raise DownloadError(url, f"the server answered {response.status_code} {response.reason}")
+            with self._session.get(url, stream=True, timeout=TIMEOUT) as response:
+                _require_file(url, response)
                 for chunk in response.iter_content(1 << 16):
                     content += chunk
                     if len(content) > MAX_FILE_BYTES:
@@ -68,6 +109,49 @@ class Downloader:
         except (requests.RequestException, ValueError) as error:
             raise DownloadError(url, str(error)) from None
         return bytes(content)
+
+
+def _patient_retry(progress: Progress) -> "Retry":
+    """Waits as long as a Retry-After header asks, within our limits, and says so."""
+    from urllib3 import Retry
+    from urllib3.exceptions import InvalidHeader, MaxRetryError
+
+    class PatientRetry(Retry):
+        def increment(self, method: Any = None, url: Any = None, *others: Any, **named: Any) -> Any:
+            try:
+                too_long = "response" in named and (self.get_retry_after(named["response"]) or 0) > MAX_WAIT
+            except InvalidHeader:
+                too_long = True
+            if too_long:  # urllib3 then hands on the refusal itself
+                raise MaxRetryError(named["_pool"], url)
+            return super().increment(method, url, *others, **named)
+
+        def sleep_for_retry(self, response: "BaseHTTPResponse") -> bool:
+            # A date counts whole seconds on another clock, so it may seem to have passed already.
+            seconds = max(1, math.ceil(self.get_retry_after(response) or 0))
+            progress(
+                f"the server answered {response.status}; waiting {seconds} s as it asks "
+                f"(wait {len(self.history)} of at most {MAX_WAITS} for this file)"
+            )
+            time.sleep(seconds)
+            return True
+
+    # One read is tried again, since a server may close a connection just as we reuse it.
+    return PatientRetry(total=MAX_WAITS, connect=0, read=1, other=0, raise_on_status=False)
+
+
+def _require_file(url: str, response: "Response") -> None:
+    if response.status_code == 202:  # what figshare's firewall gives a program, with an empty body
+        cause = "the server answered 202 and no file: a bot challenge, which only a browser can pass"
+        raise DownloadError(url, cause, "Download it in a browser, and pass --from PATH")
+    if not response.ok:
+        cause = f"the server answered {response.status_code} {response.reason}"
+        if wait := response.headers.get("Retry-After"):
+            asked = f"{excerpt(wait)} s" if wait.isdigit() else f"until {excerpt(wait)}"
+            cause += (
+                f", and asks to wait {asked}; scant waits up to {MAX_WAITS} times {MAX_WAIT} s for a file"
+            )
+        raise DownloadError(url, cause)
 
 
 def mismatch(content: bytes, checksum: str, algorithm: str = "sha256") -> str:

@@ -1,116 +1,139 @@
-"""Alrashid and Gaizauskas' ScANT corpus: get its files, and make an ordinary release of them."""
+"""Make an ordinary release of the official corpus' files, with no guess and no span moved."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+import os
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from scant.corpus.dataset import Corpus
+from scant import brat
+from scant.corpus.loader import InvalidDataError, read, validate
 from scant.corpus.manifest import DATASHEET
 from scant.corpus.release import OFFICIAL, Release
-from scant.errors import ScantError
+from scant.errors import ScantError, ScantWarning
 from scant.releases.builder import release
-from scant.releases.official.layout import ANNOTATORS, WORKS, find_copies
-from scant.releases.official.salvage import OWN_COPY, salvage
-from scant.releases.official.thesis import TABLE_5_4
-from scant.util.archives import Member, files_at, unpack
-from scant.util.downloads import Downloader, DownloadError
+from scant.releases.official.figshare import DOI
+from scant.releases.official.mapping import Place, arrange
+from scant.releases.official.thesis import ANNOTATORS, shortfall
+from scant.schema import RELATION_TYPES, SAME_SCENE, SDS, SPAN_TYPES, ST
+from scant.util.archives import Member, unpack
 from scant.util.messages import counted, listed
+from scant.util.output import write_new
 from scant.validation.options import Options
 
 VERSION = "1.0.0"
 LABEL = f"{OFFICIAL}@{VERSION}"
-ARTICLE = "https://api.figshare.com/v2/articles/21517908"
-DOI = "https://doi.org/10.15131/shef.data.21517908"
 DESCRIPTION = "The official ScANT corpus, by Tarfah Alrashid and Robert Gaizauskas"
 LICENCE = "CC BY-NC 4.0: credit the authors, and make no commercial use"
 CITATION = (
     "Tarfah Alrashid and Robert Gaizauskas (2023). ScANT: A Small Corpus of Scene-Annotated Narrative Texts. "
     f"Text2Story at ECIR 2023. {DOI}"
 )
-SPLITS = {name: work.split for name, work in WORKS.items()} | {"other": "unassigned"}
+SPLITS = {
+    "bunnies": "train",
+    "oz": "dev",
+    "sherlock-holmes": "train",
+    "pride-and-prejudice": "dev",
+    "two-cities": "train",
+    "gatsby": "test",
+}
+
+_LET_THROUGH = (
+    *("sds-overlap", "sds-gap", "link-within-scene", "contradictory-links"),
+    *("wrong-argument-type", "dangling-reference", "unknown-type"),
+)
+"""Errors that are the annotators' own work, and that leave every span where they put it."""
 
 
-def download(downloader: Downloader) -> Iterator[Member]:
-    """Every file that figshare lists, held against the checksum that it gives."""
-    article = ARTICLE.rpartition("/")[2]
-    content = downloader.get(article, ARTICLE)
+def build(
+    given: Iterable[Member], renamed: Mapping[str, str], mapping: Path | None, scratch: Path
+) -> tuple[Release, list[str]]:
+    """A release below `scratch`, and remarks for the user."""
+    files, others = _brat_files(given)
+    pairs = arrange(files, mapping)
+    _require_known_types(pairs, renamed)
+    folder = scratch / "pairs"
+    for (annotator, name), (text, standoff) in pairs.items():
+        write_new(folder, f"{annotator}/{name}.txt", text)
+        write_new(folder, f"{annotator}/{name}.ann", standoff)
+    lacking = shortfall((name, annotator) for annotator, name in pairs)
+    description = f"{DESCRIPTION}; {lacking}" if lacking else DESCRIPTION
+    write_new(scratch, DATASHEET, _datasheet(description).encode())
     try:
-        files = [
-            (str(file["name"]), str(file["download_url"]), file["computed_md5"] or file["supplied_md5"])
-            for file in json.loads(content)["files"]
-            if not file.get("is_link_only")
-        ]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        cause = f"the answer is not a list of files with checksums, and may be an error page (see {DOI})"
-        raise DownloadError(downloader.address(article, ARTICLE), cause) from None
-    for name, url, md5 in files:
-        yield from unpack(name, downloader.verified(name, url, md5, "md5"))
-
-
-def read_local(path: Path) -> Iterator[Member]:
-    for name, file in files_at(path).items():
-        yield from unpack(name, file.read())
-
-
-def build(members: Iterable[Member], renamed: Mapping[str, str], scratch: Path) -> tuple[Release, list[str]]:
-    """A release below `scratch`, and remarks on all that was guessed, mended or not understood."""
-    remarks: list[str] = []
-    documents, errors = salvage(find_copies(_brat_files(members, remarks), remarks), renamed, remarks)
-    if not documents:
-        lead = f"found no brat annotations (.ann with .txt); pass --from the archive at {DOI}"
-        raise ScantError("\n  ".join([lead, *remarks]))
-    found = {(document.id.removesuffix(OWN_COPY), document.annotator) for document in documents}
-    if extra := sorted({name for name, _ in found} - TABLE_5_4.keys()):
-        remarks.append(f"loaded, though not in Table 5.4: {listed(extra, len(extra))}")
-    for annotator in ANNOTATORS:
-        if absent := [name for name in TABLE_5_4 if (name, annotator) not in found]:
-            remarks.append(f"found nothing by {annotator} for {listed(absent, len(absent))}")
-    (scratch / DATASHEET).write_bytes(_datasheet(remarks).encode(errors="backslashreplace"))
-    made = release(
-        replace(Corpus.of(documents), options=Options.of(ignore=errors)),
-        scratch / VERSION,
-        name=OFFICIAL,
-        version=VERSION,
-        description=DESCRIPTION,
-        licence=LICENCE,
-        citation=CITATION,
-        datasheet=scratch / DATASHEET,
-        default_annotator=min(str(annotator) for _, annotator in found),
-        splits=SPLITS,
-    )
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ScantWarning)
+            made = release(
+                read(folder, ignore=_LET_THROUGH, map=renamed, by_annotator=True),
+                scratch / VERSION,
+                name=OFFICIAL,
+                version=VERSION,
+                description=description,
+                licence=LICENCE,
+                citation=CITATION,
+                datasheet=scratch / DATASHEET,
+                default_annotator=min(pairs).annotator,
+                splits={name.partition("/")[0]: "unassigned" for _, name in pairs} | SPLITS,
+                keep_unmarked=True,  # by Table 5.4, A1 found no scene in two-cities/ch1
+            )
+    except InvalidDataError as error:
+        lines = [f"the files have {counted(len(error.problems), 'error')}:", *map(str, error.problems[:10])]
+        way_out = f"Unpack your own copy ({DOI}), run `scant fix --write` on it, and pass --from."
+        raise ScantError("\n  ".join(lines).replace(f"{folder}{os.sep}", "") + f"\n{way_out}") from None
+    remarks = [str(warning.message).replace(f"{folder}{os.sep}", "") for warning in caught]
+    if others:
+        remarks.append(f"passed over {counted(len(others), 'other file')}: {listed(others)}")
+    if errors := Counter(one.code for one in validate(made.called).problems if one.severity == "error"):
+        found = ", ".join(f"{number} [{code}]" for code, number in sorted(errors.items()))
+        remarks.append(f"loaded with its errors, which `scant validate {LABEL}` lists: {found}")
     return made, remarks
 
 
-def _brat_files(members: Iterable[Member], remarks: list[str]) -> dict[str, str]:
-    files: dict[str, str] = {}
+def _brat_files(given: Iterable[Member]) -> tuple[dict[str, bytes], list[str]]:
+    """The `.ann` and `.txt` files by name, and the names of the others."""
+    files: dict[str, bytes] = {}
     others = []
-    for name, content in members:
+    way_out = f"pass --from the archive at {DOI}"
+    for name, content in (member for file in given for member in unpack(*file)):
         if not name.lower().endswith((".ann", ".txt")):
             others.append(name)
-            continue
-        while name in files:  # figshare allows loose files to share a name
-            name = f"again/{name}"
-        try:
-            files[name] = content.decode()
-        except UnicodeDecodeError:
-            remarks.append(f"{name}: left out, since it is not UTF-8")
-    if others:
-        remarks.append(f"passed over {counted(len(others), 'other file')}: {listed(sorted(others), 50)}")
-    return dict(sorted(files.items()))
+        elif files.setdefault(name, content) != content:
+            raise ScantError(
+                f"two files that differ are both called {name}; put them in folders, and pass --from"
+            )
+    if not any(name.lower().endswith(".ann") for name in files):
+        raise ScantError(
+            f"found no brat annotations (.ann) in {listed([*files, *others]) or 'it'}; {way_out}"
+        )
+    return files, sorted(others)
 
 
-def _datasheet(remarks: Sequence[str]) -> str:
-    splits = "".join(f"- {name}: {work.split}\n" for name, work in WORKS.items())
-    found = (
-        "".join(f"    {' '.join(remark.split())}\n" for remark in remarks) or "Everything was understood.\n"
-    )
+def _require_known_types(pairs: Mapping[Place, tuple[bytes, bytes]], renamed: Mapping[str, str]) -> None:
+    """Each annotator used three types. Where one is absent, an unknown name may stand for it."""
+    vocabulary = Options.of(map=renamed).vocabulary
+    for annotator in ANNOTATORS:
+        found = {
+            vocabulary.read(line.record.type)
+            for place, (_, standoff) in pairs.items()
+            if place.annotator == annotator
+            for line in brat.parse(standoff.decode(errors="replace"))
+            if isinstance(line.record, brat.TextBound | brat.Relation | brat.Equivalence)
+        }
+        unknown = sorted(found - {*SPAN_TYPES, *RELATION_TYPES})
+        if unknown and (absent := [name for name in (SDS, ST, SAME_SCENE) if name not in found]):
+            raise ScantError(
+                f"{annotator} has no {' or '.join(absent)}, but has types that SceneML lacks: "
+                f"{listed(unknown, 20)}; say which is which with --map THEIRS=OURS"
+            )
+
+
+def _datasheet(description: str) -> str:
+    splits = "".join(f"- {name}: {split}\n" for name, split in SPLITS.items())
     sections = [
         f"# {OFFICIAL} {VERSION}\n",
-        f"{DESCRIPTION}: chapters of six books, each marked by two annotators with SDSs, STs and "
-        "same-scene links. The authors recommend A1.\n",
+        f"{description}.\n",
+        "Two annotators marked chapters of six books with SDSs, STs and same-scene links. "
+        "The authors recommend A1.\n",
         f"## Splits\n\nThe ids, sentences and splits are this toolkit's, not the authors'.\n\n{splits}",
-        f"## How the files were read\n\n{found}",
         f"## Licence\n\n{LICENCE}.\n",
         f"## Citation\n\n{CITATION}\n",
     ]

@@ -1,16 +1,20 @@
 """The official corpus' counts as Alrashid's thesis gives them, to hold ours against."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from scant.corpus.manifest import Manifest
-from scant.releases.official.layout import ANNOTATORS
-from scant.releases.official.salvage import OWN_COPY
+from scant.util.messages import listed
 from scant.util.tables import Cell, Table
 
 if TYPE_CHECKING:
     from scant.corpus.stats import Statistics
+
+ANNOTATORS = ("A1", "A2")
+OWN_COPY = "-a2"
+"""Ends the id of a text that the second annotator had in another form."""
 
 TABLE_5_4 = {
     # Sentences, words, and then SDSs, STs, scenes and non-scene sentences, each for A1 and for A2.
@@ -51,6 +55,15 @@ def published(document: str, annotator: str) -> Counts | None:
         return None
     sentences, words, *pairs = TABLE_5_4[document]
     return dict(zip(_HEADINGS, [sentences, words, *pairs[ANNOTATORS.index(annotator) :: 2]], strict=True))
+
+
+def shortfall(found: Iterable[tuple[str, str]]) -> str | None:
+    """Which of the table's annotations are not among these ids with their annotators, if any."""
+    have = {(name.removesuffix(OWN_COPY), annotator) for name, annotator in found}
+    wanted = [(name, annotator) for annotator in ANNOTATORS for name in TABLE_5_4]
+    absent = [f"{annotator}/{name}" for name, annotator in wanted if (name, annotator) not in have]
+    counts = f"{len(wanted) - len(absent)} of the {len(wanted)} annotations in Table 5.4"
+    return f"only {counts}, without {listed(absent)}" if absent else None
 
 
 @dataclass(frozen=True, slots=True)
