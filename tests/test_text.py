@@ -8,15 +8,28 @@ from hypothesis import strategies as st
 import scant
 from scant.text.chapters import split_chapters
 from scant.text.paragraphs import split_paragraphs
-from scant.text.sentences import split_sentences
+from scant.text.sentences import split_sentences, surely_holds_a_sentence
 from scant.text.tokens import TOKENIZERS
 
-STRAIGHT = str.maketrans("“”‘’", "\"\"''")
-PROSE = st.lists(
-    st.sampled_from(
-        ["Mr.", "Go", "she", "said", "I", "3", "é", "n't", *".!?“”’_—", " ", " ", "\n", "\r\n", "\ufeff"]
-    )
-).map("".join)
+STRAIGHT = str.maketrans("“”‘’`", "\"\"'''")
+WORDS = [
+    "Mr.",
+    "St.",
+    "B.",
+    "Go",
+    "She",
+    "went",
+    "said",
+    "I",
+    "3",
+    "é",
+    "n't",
+    "--",
+    "[1]",
+    "* * *",
+    "CHAPTER",
+]
+PROSE = st.lists(st.sampled_from([*WORDS, *".!?“”’`_—", ". ", " ", " ", "\n", "\r\n", "\ufeff"])).map("".join)
 
 
 def sentences(text):
@@ -32,6 +45,23 @@ def sentences(text):
         ["Dr. J. R. Okafor lives at No. 5, St. Ives.", "No.", "It was I.", "So he said."],
         ["‘It is late.’", "_Very_ late.", "(It was.)", "Émile waited... and waited."],
         ['"But I--"', "The door shut.", "It cost 3.50, e.g. Tuesday's price."],
+        ["`I saw it,' he said.", "`It was there.'", "``Go!'' Tom cried."],
+        ['"Who?" Émile asked.', '"Me!" O\'Dea loudly declared.', '"Why?" Madame de Lys went on.'],
+        [
+            '"Go!" Tom returned with a laugh.',
+            '"Go!"',
+            "Tom returned to the house.",
+            '"No?"',
+            "Ann said nothing.",
+        ],
+        ["—Where? Tom asked.", '"Where?', 'Tom asked me twice."'],
+        ["Mons. Quesnel met Mdlle. Roux, the Rt. Hon. É. Gray and J.-P. Roy at Ste. Anne."],
+        ["Orla lives in the U.S.A.", "Tom saw the U.S.A. today, and the U.S. Navy.", "So did I."],
+        ["It is in Baker St.", "The house is Mrs. K.'s, and I am to ask for Miss B.", "She is in."],
+        ["We met at 9 a.m. Tuesday, and left at 5 P.M.", "Tom paid 2s. 6d. for Vol. II on _Nov._ 7."],
+        ["She had gone.--", "Tom knew it.”--", "“Why?”--Ann asked.", "It was Mr.--Smith."],
+        ["“... And then?”", "He waited.", "“. . . Well . . . ”", "It was true.[1]", "Nobody knew."],
+        ["1. The stove was cold.", "2. The wood was wet."],
     ],
 )
 def test_sentences(expected):
@@ -72,6 +102,20 @@ def test_sentences_hold_everything_once_and_ignore_quote_style(text):
     assert re.sub(r"[\s\ufeff]", "", "".join(text[a:b] for a, b in ranges)) == re.sub(r"[\s\ufeff]", "", text)
     assert all(start < end and not re.search(r"\n\s*\n", text[start:end]) for start, end in ranges)
     assert ranges == split_sentences(text.translate(STRAIGHT))
+
+
+@given(st.lists(st.one_of(PROSE, st.just("She went. Go on. ")), max_size=5).map("".join), st.data())
+def test_a_range_that_surely_holds_a_sentence_does(text, data):
+    start, end = sorted(data.draw(st.integers(0, len(text))) for _ in range(2))
+    if surely_holds_a_sentence(text, start, end):
+        words = (re.compile(r"[^\W_](.*[^\W_])?", re.S).search(text, *one) for one in split_sentences(text))
+        assert any(start <= found.start() and found.end() <= end for found in words if found)
+
+
+def test_a_speech_tag_far_past_a_range_still_counts():
+    text = 'She went. Go on!"' + " " * 118 + "Tom said."
+    assert not surely_holds_a_sentence(text, 0, 17)
+    assert surely_holds_a_sentence(text.replace("said", "left"), 0, 17)
 
 
 def test_tokens():
