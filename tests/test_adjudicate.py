@@ -1,4 +1,5 @@
 import csv
+import shutil
 
 import pytest
 from hypothesis import given
@@ -157,3 +158,36 @@ def test_a_consensus_inside_its_project_has_no_vote(project):
     write_segments(project / "b", 30, (0, 19), (20, 29))
     assert [scant.adjudicate(project, project / "merged").open for _ in range(2)] == [1, 1]
     assert scant.agree(project).annotators == ["a", "b"]
+
+
+@pytest.mark.parametrize("copied", ["not", "as files", "as their targets' names", "in a zip"])
+def test_the_links_for_brat_are_no_documents_however_they_were_copied(copied, project, tmp_path):
+    for annotator in "ab":
+        write_pair(project / annotator, KITCHEN)
+    scant.adjudicate(project, out := tmp_path / "consensus")
+    if copied == "in a zip":
+        out = shutil.make_archive(tmp_path / "copy", "zip", tmp_path, "consensus")
+    elif copied != "not":
+        for path in out.glob("for-brat/ch1.*"):
+            content = path.read_bytes() if copied == "as files" else f"../{path.name}".encode()
+            path.unlink()
+            path.write_bytes(content)
+    assert [document.id for document in scant.read(out)] == ["ch1"]
+
+
+def test_work_done_in_a_copy_of_a_link_is_not_passed_over(project, tmp_path):
+    for annotator in "ab":
+        write_pair(project / annotator, KITCHEN)
+    scant.adjudicate(project, tmp_path / "consensus")
+    copy = shutil.copytree(tmp_path / "consensus", tmp_path / "copy")
+    write_pair(copy / "for-brat", KITCHEN, PIER)
+    [problem] = scant.validate(copy).problems
+    assert problem.blocks_reading and "for-brat" in problem.message
+
+
+def test_a_consensus_never_overrides_a_servers_access_rules(project, tmp_path):
+    for annotator in "ab":
+        write_pair(project / annotator, KITCHEN)
+    (tmp_path / "acl.conf").write_text("User-agent: guest\nDisallow: /\n")
+    scant.adjudicate(project, tmp_path / "consensus")
+    assert not (tmp_path / "consensus/acl.conf").exists()

@@ -1,5 +1,7 @@
 import json
+import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -12,6 +14,8 @@ from scant.releases.builder import work_of
 
 HEADER = "The Project Gutenberg eBook of Nets\n\n*** START OF THE PROJECT GUTENBERG EBOOK NETS ***\n\n"
 FOOTER = "\n*** END OF THE PROJECT GUTENBERG EBOOK NETS ***\n\nThe licence follows.\n"
+
+OLD_CONFIGURATION = Path(__file__).parent / "data/configuration-0.2.0"
 
 
 def book(*numbers):
@@ -128,3 +132,15 @@ def test_a_damaged_project_file_is_named(here, cli):
     cli("init", "p", "nets.txt", "--annotators", "a")
     (here / "p/scant-project.json").write_text("[]")
     assert "scant-project.json is damaged" in cli("init", "p", "--annotators", "b", code=1).stderr
+
+
+def test_a_configuration_that_is_still_as_0_2_wrote_it_is_renewed(here, cli):
+    cli("init", "p", "nets.txt", "--annotators", "a,b")
+    for annotator in "ab":
+        shutil.copytree(OLD_CONFIGURATION, here / "p" / annotator, dirs_exist_ok=True)
+    own = (OLD_CONFIGURATION / "annotation.conf").read_text() + "Role\tArg:Character\n"
+    (here / "p/b/annotation.conf").write_text(own)
+    assert "updated brat's configuration" in cli("init", "p").output
+    assert {name: (here / "p/a" / name).read_text() for name in brat_configuration()} == brat_configuration()
+    assert (here / "p/b/annotation.conf").read_text() == own
+    assert "updated" not in cli("init", "p").output

@@ -1,5 +1,4 @@
 import re
-import shutil
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -211,15 +210,6 @@ def test_bad_calls_name_their_cause_and_write_nothing(cli, tmp_path, monkeypatch
     monkeypatch.setattr("scant.report.contents.MOST_BYTES", 1000)
     assert "too much for one page" in cli("report", "sample", "-o", out, code=1).stderr
     assert list(tmp_path.iterdir()) == [broken]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 """Find the documents in a brat folder, and tell annotators' folders from plain ones."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
@@ -19,6 +20,26 @@ PROJECT_FILE = "scant-project.json"
 
 DECISIONS = "decisions.tsv"
 """Written by `scant adjudicate`. Where it stands, the folder is a consensus."""
+
+FOR_BRAT = "for-brat"
+"""In a consensus, a folder of links to the documents beside it."""
+
+
+def without_brat_links(files: Mapping[str, File]) -> Mapping[str, File]:
+    """Each document of a consensus once. Copying may have turned the links into files, which must agree."""
+    kept = dict(files)
+    for name, link in files.items():
+        above, below, base = f"/{name}".rpartition(f"/{FOR_BRAT}/")
+        if not below or f"{above}/{DECISIONS}"[1:] not in files:
+            continue
+        if os.path.islink(link.path) and not link.member:
+            del kept[name]
+        elif (first := f"{above}/{base}"[1:]) in files and not base.endswith(".conf"):
+            del kept[name]
+            if link.packed().content not in (files[first].packed().content, f"../{base}".encode()):
+                fault = f"its copy {link} differs; keep the right one here, and delete the copy"
+                kept[first] = files[first]._replace(fault=fault)
+    return kept
 
 
 def with_suffix(files: Mapping[str, File], *suffixes: str) -> dict[str, File]:

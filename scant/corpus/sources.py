@@ -10,7 +10,7 @@ from typing import cast
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.folders import DECISIONS, brat_entries, file_entries, with_suffix
+from scant.corpus.folders import DECISIONS, brat_entries, file_entries, with_suffix, without_brat_links
 from scant.corpus.manifest import MANIFEST, NAME, is_manifest
 from scant.corpus.release import OFFICIAL, Release, installed
 from scant.document import Document
@@ -78,7 +78,7 @@ def _at_path(path: Path, by_annotator: bool) -> Corpus:
         files = _with_partner(path)
     if is_manifest(files.get(MANIFEST)):
         return _released(Release.of(files, str(path)))
-    files = _outside_releases(files)
+    files = without_brat_links(_outside_releases(files))
     entries: Sequence[Entry] = brat_entries(files, by_annotator) or file_entries(files, by_annotator)
     if not entries:
         hint = "a brat folder holds .ann files beside their .txt"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from scant.corpus.folders import named, with_suffix
+from scant.corpus.folders import named, with_suffix, without_brat_links
 from scant.corpus.release import installed
 from scant.document import Document
 from scant.errors import ScantError, UsageError
@@ -47,7 +47,9 @@ def find_texts(paths: StrPath | Iterable[StrPath]) -> list[PlainText]:
             raise UsageError(f"{path} is an annotation; name its .txt, or the folder")
         if path.is_dir() or path.suffix.lower() == ".zip":
             closed: list[File] = []
-            texts = with_suffix(list_files(path, closed), ".txt") | {file.path: file for file in closed}
+            texts = with_suffix(without_brat_links(list_files(path, closed)), ".txt") | {
+                file.path: file for file in closed
+            }
         else:  # a pipe can be read only once, and only by this process
             texts = {path.stem: named(File.at(path) if path.is_file() else File.at(path).packed(), path.stem)}
         if not texts:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from scant.brat.configuration import brat_configuration
+from scant.brat.configuration import brat_configuration, renew_configuration
 from scant.corpus.folders import PROJECT_FILE, with_suffix
 from scant.corpus.texts import PlainText, find_texts
 from scant.errors import ScantError, ScantWarning, UsageError
@@ -104,6 +104,10 @@ def init(
     )
     files |= starts | {name: content for name, content in _fittings(names) if not (top / name).exists()}
     write_folder(top, ((name, content.encode()) for name, content in files.items()))
+    renewed = [folder for folder in sorted(top.iterdir()) if folder.is_dir() and renew_configuration(folder)]
+    notes += [
+        f"{folder}: updated brat's configuration; Enter now saves a link as sequence" for folder in renewed
+    ]
     if names != recorded:  # last, so that running it again completes a run that was cut short
         with replacing(top / PROJECT_FILE) as stream:
             stream.write((json.dumps({"annotators": names}, indent=2, ensure_ascii=False) + "\n").encode())

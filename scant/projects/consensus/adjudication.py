@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from scant.brat.configuration import brat_configuration
 from scant.comparison.pairs import Panel, pair_up
 from scant.corpus.folders import DECISIONS
 from scant.corpus.loader import ReadingOptions
@@ -19,6 +18,7 @@ from scant.labels.sentences import SentenceGrid
 from scant.metrics.leniency import Window, median_length
 from scant.metrics.segmentation import sds_lengths
 from scant.package import signature
+from scant.projects.consensus.brat_folder import fit_for_brat
 from scant.projects.consensus.draft import Decision, Draft, Status
 from scant.projects.consensus.links import settle_progressions, settle_same_scenes
 from scant.projects.consensus.segments import Pieces, settle_segments
@@ -97,11 +97,9 @@ def adjudicate(
             documents[draft.document] = Counter(decision.status for decision in draft.decisions)
             log.append(delimited(sorted(draft.decisions, key=lambda decision: decision.offset), "\t"))
         yield DECISIONS, "".join(log).encode()
-        for name, content in brat_configuration().items():
-            if not Path(out, name).exists():
-                yield name, content.encode()
 
     write_folder(out, files(), force)
+    fit_for_brat(Path(out), documents)
     return Adjudication(documents, list(pairing.unpaired), signature(window=leniency, rule="majority"))
 
 
