@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from scant.document import Document
 from scant.labels.tokens import OUTSIDE, Tagger, tags_at
@@ -24,12 +25,17 @@ def write(
         if not (words := find_words(text, start, end)):
             continue
         # All but the outer two tokens share a tag, and one join is far quicker than a line for each.
-        only, first, middle, last = tags_at(kind, opens, closes, scheme)
+        only, first, middle, last = _line_ends(kind, opens, closes, scheme)
         if len(words) == 1:
             last = only
         elif first != middle:
-            lines.append(f"{words.pop(0)}\t{first}\n")
-        lines += (f"\t{middle}\n".join(words), f"\t{last}\n")
+            lines.append(words.pop(0) + first)
+        lines += (middle.join(words), last)
     if sentences:
         lines.append("\n")
     return "".join(lines), tagger.changes
+
+
+@lru_cache(maxsize=1024)
+def _line_ends(kind: str | None, opens: bool, closes: bool, scheme: str) -> list[str]:
+    return [f"\t{tag}\n" for tag in tags_at(kind, opens, closes, scheme)]

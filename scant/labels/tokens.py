@@ -107,8 +107,15 @@ class Tagger:
             self.changes[SPLIT] += len(parts) > 1
             trimmed = [trim(self.text, *part) for part in parts]
             marked += [(start, end, span.type) for start, end in trimmed if start < end]
-        token_at = self._tokens_at({edge for start, end, _ in marked for edge in (start, end - 1)})
-        pieces = [(token_at[start][0], token_at[end - 1][1], kind) for start, end, kind in marked]
+        # Most edges lie at white space, where no token needs to be looked for.
+        token_at = self._tokens_at(
+            {start for start, _, _ in marked if self.text[start - 1 : start].strip()}
+            | {end - 1 for _, end, _ in marked if self.text[end : end + 1].strip()}
+        )
+        pieces = [
+            (token_at.get(start, (start, end))[0], token_at.get(end - 1, (start, end))[1], kind)
+            for start, end, kind in marked
+        ]
         self.changes[SNAPPED] += sum(map(ne, pieces, marked))
         chunks, taken = [], 0
         for start, end, kind in sorted(pieces, key=lambda piece: (piece[0], -piece[1])):

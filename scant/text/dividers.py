@@ -40,7 +40,9 @@ _GUTENBERG_MARKER = re.compile(
     r"|(?=END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG)",  # with no stars, only its start is sure
     re.IGNORECASE,
 )
-_STARS = re.compile(r"""\*(?:[ \t]*(?:\r?\n[ \t]*)?\*){2,40}(?=\s+(?!START|END)["“'‘`_]*([^\W\d_]))""")
+_STARS = re.compile(
+    r"""\*(?<!\*.)(?<!\*\s.)(?:[ \t]*(?:\r?\n[ \t]*)?\*){2,40}(?=\s+(?!START|END)["“'‘`_]*([^\W\d_]))"""
+)
 _SENTENCE_END = re.compile(r"""(?:[.!?…]|[-—](?=["”'’]))["”'’)\]_*]*(\s+)$""")
 
 

@@ -17,6 +17,7 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 _ANY_LINE = re.compile(r"\n(?:[^\S\n]*\n|(?![^\S\n]*[a-z]))\s*")
 _INDENTED_LINE = re.compile(r"\n(?:\t|  )[ \t]*[^\sa-z].*(?=(?P<flush_below>\n\S)?)")
 _FLUSH_LINE = re.compile(r"\n\S")
+_LOWER_CASE_LINE = re.compile(r"\n(?=[a-z])")
 _NEWLINE = re.compile(r"\n")
 
 
@@ -24,7 +25,7 @@ def split_paragraphs(text: str) -> Iterator[Range]:
     """Yield each paragraph's offsets, without the white space around it."""
     text = _with_line_feeds(text)
     cuts = _starts(_BLANK_LINE, text)
-    if _has_a_paragraph_on_each_line(text):
+    if _has_a_paragraph_on_each_line(text, len(cuts)):
         cuts = _starts(_ANY_LINE, text)
     else:
         cuts += list(_indents(text, cuts))
@@ -69,8 +70,10 @@ def _is_closed(line: str) -> bool:
     return line[-1:] in _CLOSES_A_PARAGRAPH and not line.endswith(_TITLES)
 
 
-def _has_a_paragraph_on_each_line(text: str) -> bool:
+def _has_a_paragraph_on_each_line(text: str, blank_lines: int) -> bool:
     """Wrapped lines mostly stop in mid-sentence, and whole paragraphs mostly do not."""
+    if 2 * len(_LOWER_CASE_LINE.findall(text)) > text.count("\n") - 2 * blank_lines:  # the quick sign
+        return False
     lines = list(map(str.rstrip, text.strip().split("\n")))
     endings = [line for line, following in pairwise(lines) if line and following]
     blocks = len(lines) - lines.count("") - len(endings)

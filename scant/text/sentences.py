@@ -94,20 +94,20 @@ _NOT_AN_ABBREVIATION = rf"""
 _FOOTNOTE = r"(?:\[[\d*]{1,3}\]|[¹²³⁴-⁹⁰†]{1,2})"
 _SENTENCE_GAP = re.compile(
     rf"""
-    [.!?…—-] (?![a-z]) (?<!Mr\.)(?<!Mrs\.)
+    [.!?…—-] (?![a-z])
     (?:
         (?<=[a-z\s]{{2}}[a-z]{{3}}\.) (?<!srs\.|rev\.|viz\.|vol\.) (?=\s)        # most gaps, found at once
-      | (?<=\.) (?=[\s_]) (?!\s+[a-z]) {_NOT_AN_ABBREVIATION} _? (?=\s)
+      | (?<=\.) (?=[\s_]) (?<!Mr\.)(?<!Mrs\.) (?!\s+[a-z]) {_NOT_AN_ABBREVIATION} _? (?=\s)
       | (?<=\.) (?!_\s) {_CLOSER}{{1,4}} (?=\s)
       | (?<=\.) (?:\s+\.){{2,3}} \s+{_QUOTE} (?=\s)                          # . . . " She paused.
       | (?<=[.!?]) {_CLOSER}{{0,2}} {_FOOTNOTE} (?=\s)
       | (?<=[!?…]) [)\]_*]{{0,4}} (?=\s) (?!\s+{_NAME}(?:said|asked|cried)[.,])  # Where? Tom asked.
       | (?: _?{_QUOTE}{_CLOSER}{{0,3}} (?=\s)
-          | (?<=[a-z][.!?]) {_QUOTE}{{0,2}} (?:--+|—+) (?![-—])  # She left.--It rained.
+          | (?<=[a-z][.!?]) (?<!Mr\.)(?<!Mrs\.) {_QUOTE}{{0,2}} (?:--+|—+) (?![-—])  # She left.--It rained.
         ) (?!\s*{_SPEECH_TAG})                                               # "Go!" Tom cried.
     )
     (\s*)
-    (?= (?:{_QUOTE}\s*(?:\.\s*){{3}}|{_QUOTE}…\s*)? [{_QUOTES}(\[_*—¿¡$£-]{{0,6}} ([^\W_a-z]) )
+    (?= (?: | {_QUOTE}\s*(?:\.\s*){{3}} | {_QUOTE}…\s* ) [{_QUOTES}(\[_*—¿¡$£-]{{0,6}} ([^\W_a-z]) )
     """,
     re.VERBOSE,
 )

@@ -12,11 +12,11 @@ TOKENIZERS = {
     # A token never depends on what stands before it, so a sentence may be cut between any two.
     "words": re.compile(
         rf"""
-        [A-Za-z]+(?=[ \r\n,;!?]) | [,;"“”!?]                        # most tokens, found at once
-        | (?=\S) (?:
-            {_LETTER}+ (?![\w'’.,:\u0300-\u036f])
+        (?=\S) (?:
+            [A-Za-z]+(?=[ \r\n,;!?]) | [,;"“”!?] | \.(?!\.) | [a-z]+(?=\.)  # most tokens, found at once
+            | {_LETTER}+ (?![\w'’.,:\u0300-\u036f])
             | (?:Mrs?|Ms|Dr|St)\.
-            | {_LETTER}+?(?={_NOT}) | {_NOT} | {_CLITIC}            # "do n't", "Orla 's"
+            | {_LETTER}+?(?={_NOT}) | {_NOT} | {_CLITIC}                    # "do n't", "Orla 's"
             | {_LETTER}+
               (?: (?:(?!{_CLITIC})['’]|(?<=\d)[.,:](?=\d)){_LETTER}+ | [\u0300-\u036f]+{_LETTER}* )*
             | \.\.+ | --+ | [^\ufeff]
