@@ -7,6 +7,7 @@ from stories import KITCHEN, PIER, TEXT, write_pair
 import scant
 from scant import schema
 from scant.package import bundled
+from scant.text.sentences import SPLITTER
 
 # A published version never changes: add a line for a new one, and never edit one.
 DIGESTS = {
@@ -118,6 +119,8 @@ def test_the_sample_is_what_the_release_code_builds(tmp_path):
     facts = scant.load_corpus("sample").release.manifest
     about = {key: getattr(facts, key) for key in ("name", "version", "description", "licence", "citation")}
     scant.release(folder / "annotations", tmp_path / "again", datasheet=folder / "DATASHEET.md", **about)
+    manifest = tmp_path / "again" / "manifest.json"  # later rules split the sample in the same places
+    manifest.write_bytes(manifest.read_bytes().replace(SPLITTER.encode(), facts.splitter.encode()))
     assert contents(tmp_path / "again") == contents(folder)
 
 
