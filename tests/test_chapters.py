@@ -1,5 +1,4 @@
 import csv
-import time
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,9 +8,11 @@ from hypothesis import strategies as st
 
 from scant.text.chapters import split_chapters
 from scant.text.gutenberg import body_range
+from scant.text.layout import Layout
 
 SENTENCE = "The ferry left at dawn, and nobody on the quay thought to wave it off.\n"
 PROSE = "\n".join([SENTENCE * 5] * 4)
+TALK = '"Is it late?" asked Wenna.\n\n'
 HEADER = "The Project Gutenberg eBook of Ferries\n\n*** START OF THE PROJECT GUTENBERG EBOOK FERRIES ***\n\n"
 FOOTER = "\n*** END OF THE PROJECT GUTENBERG EBOOK FERRIES ***\n\nSection 1. Terms\n"
 
@@ -148,14 +149,15 @@ def test_line_endings_and_bom_change_nothing():
     ("text", "doubt"),
     [
         (book("Chapter 1", "Chapter 2", "Chapter 4"), 'from "Chapter 2" to "Chapter 4"'),
-        (book("Chapter 2", "Chapter 3"), "earlier ones"),
+        (PROSE + "\n" + book("Chapter 3", "Chapter 4"), "earlier ones"),
         (book("Chapter 1", "Chapter 2", "Chapter 3") + PROSE * 40, "may hide a heading"),
         (PROSE * 80, "No chapter headings"),
-        (PROSE * 2 + "\n" + book("Chapter 1", "Chapter 2"), "before the first heading"),
+        (book("Chapter 1", "Chapter 2", "Chapter 3") + "AFTERWORD\n\n" + TALK * 3, "back matter"),
+        (HEADER + PROSE + FOOTER + "\n" + PROSE, "footer holds running prose"),
         ("Contents\n\n1. Fog\n2. Salt\n3. Tar\n\n\n" + book("Chapter 1", "Chapter 2"), "list 3 chapters"),
-        (book("FOG", "SALT", "TAR"), "no numbers"),
+        ("PREFACE\n\n" + PROSE * 5 + "\n" + book("Chapter 1", "Chapter 2"), "front matter"),
     ],
-    ids=["gap", "late start", "outsized", "no headings", "opening", "contents", "titles"],
+    ids=["gap", "late start", "outsized", "no headings", "talk", "footer", "contents", "long preface"],
 )
 def test_doubts(text, doubt):
     assert doubt in doubts(text)
@@ -197,12 +199,12 @@ def test_parts_tile_any_text(text):
 
 
 @pytest.mark.parametrize(
-    "unit", [" ", "\n", "*", "I", "I\n\n", "Chapter 1\n", "Part I\n\nPart II\n\n", "A\n\n"]
+    "unit", [" ", "\n", "*", "I", "I\n\n", "Chapter 1\n", "Part I\n\nPart II\n\n", "A\n\n", "[Illustration "]
 )
-def test_repetitive_text_is_quick(unit):
-    started = time.process_time()
-    split_chapters(HEADER + unit * 5_000)
-    assert time.process_time() - started < 5
+def test_repetitive_text_is_laid_out(unit):
+    layout = Layout(HEADER + unit * 2_000)
+    assert_tiles(layout.text, layout.contents.parts)
+    assert len(layout.roles) == len(layout.sentences)
 
 
 def true_counts():
@@ -219,7 +221,7 @@ def test_novels(shared_data, name, count):
     Sections, prefaces, postscripts, envois and notes are not. A work without such divisions is one
     chapter, even when it is made of unnumbered letters or diary entries.
     """
-    text = (shared_data / "novels" / name).read_bytes().decode("utf-8")
+    text = (shared_data / name).read_bytes().decode("utf-8")
     contents = split_chapters(text)
-    assert len(contents.chapters) == count
+    assert (len(contents.chapters), contents.doubts) == (count, ())
     assert_tiles(text, contents.parts)

@@ -5,7 +5,9 @@ from typing import NamedTuple
 from scant.corpus.texts import PlainText
 from scant.errors import ScantError
 from scant.text.chapters import split_chapters
+from scant.text.doubts import frame_doubts
 from scant.text.gutenberg import body_range
+from scant.text.headings import printed_numbers
 from scant.text.whitespace import normalise
 from scant.util.messages import counted, excerpt
 
@@ -29,8 +31,9 @@ def prepare(source: PlainText, chapters: bool) -> Prepared:
         notes.append(f"left out Project Gutenberg's header and footer ({counted(words, 'word')})")
     if not text:
         raise ScantError(f"{source.file}: it holds no text to annotate; leave it out")
+    doubts = tuple(frame_doubts(whole, start, end))
     if not chapters:
-        return Prepared({source.id: text}, notes)
+        return Prepared({source.id: text}, notes, doubts)
     contents = split_chapters(text)
     for part in contents.parts:
         if part.kind != "chapter" and (matter := text[part.start : part.end].split()):
@@ -42,4 +45,9 @@ def prepare(source: PlainText, chapters: bool) -> Prepared:
         f"{book}/{number:0{width}}": normalise(text[chapter.start : chapter.end])
         for number, chapter in enumerate(contents.chapters, 1)
     }
-    return Prepared(texts, [*notes, f"split into {counted(len(texts), 'chapter')}"], contents.doubts)
+    notes.append(f"split into {counted(len(texts), 'chapter')}")
+    headings = list(enumerate((chapter.heading for chapter in contents.chapters), 1))
+    if len(headings) > 1 and any(number not in printed_numbers(heading) for number, heading in headings):
+        named = (f"{number:0{width}} {excerpt(heading) or '(no heading)'}" for number, heading in headings)
+        notes.append(f"the documents are numbered by position: {'; '.join(named)}")
+    return Prepared(texts, notes, doubts + contents.doubts)

@@ -17,7 +17,7 @@ _NUMBER = rf"\d+|[ivxlc]+|(?:the\ )?{_NUMBER_WORD}(?:[ -]{_NUMBER_WORD})*"
 # Most lines fail at their first letters. The limits on length bound the work of every other pattern.
 _CANDIDATE = re.compile(
     rf"""\n (?![a-np-wyz]) [ \t\ufeff]{{0,80}} (?![ \t\r\n])
-    (?= [^a-z\n]{{1,200}} (?![^\n]) | [-~*#=] | [oOx][-oxO0\ ]{{2}} | [\dIVXLC]{{1,8}}\.
+    (?= [^a-z\n]{{1,200}} (?![^\n]) | [-~*#=] | [oOxX][-oxOX0\ ]{{2}} | [\dIVXLC]{{1,8}}\.
       | _?(?:{_LABEL}|{_NAME}|{_LABEL.upper()}|{_NAME.upper()}|(?:The\ )?End)\b )
     ([^\n]{{1,200}}) (?![^\n])""",
     re.VERBOSE,

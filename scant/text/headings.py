@@ -1,36 +1,29 @@
-"""Recognise lines that could be headings. Which of them divide the book is decided in `chapters`."""
+"""Recognise lines that could be headings. Which of them divide the book is decided in `series`."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-Role = Literal["chapter", "letter", "part", "numeral", "title", "episode", "front", "contents", "back"]
+from scant.text.lines import DASHES, ORNAMENTS, QUOTES, TextLine, is_title, plain, short_paragraph, unquoted
+from scant.text.matter import matter_label
+
+Rank = Literal["chapter", "letter", "part", "numeral", "title", "episode", "matter", "end"]
 
 LAST = -1  # the number of "Chapter the Last"
-_LONGEST_HEADING = 200  # characters; this also bounds the work of every pattern below
-_LONGEST_TITLE = 6  # lines
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    """A line that is not blank."""
-
-    start: int
-    text: str  # stripped
-    indented: bool
-    gap: int  # blank lines above
-    position: int  # words above: unlike an offset, the same whatever the line endings
+NUMBERED_RANKS = ("chapter", "letter", "numeral")
+LONGEST_HEADING = 200  # characters; this also bounds the work of every pattern below
 
 
 @dataclass(frozen=True, slots=True)
 class Heading:
     line: int
     position: int
-    role: Role
+    rank: Rank
     style: str  # "book", "roman", "epilogue"...: what sibling headings have in common
     number: int = 0
     title: str = ""
+    level: int = 0  # as Markdown marks it
 
 
 def _roman(number: int) -> str:
@@ -63,161 +56,163 @@ _ROMANS = {_roman(number): number for number in range(1, 400)}
 _WORDS = _number_words()
 _ANY_WORD = "|".join(sorted({word for phrase in _WORDS for word in phrase.split()} - {"and"}))
 
-_LABELS: dict[str, Role] = {
-    **dict.fromkeys(("chapter", "chap", "stave", "canto"), "chapter"),
-    **dict.fromkeys(("part", "book", "volume", "vol", "phase", "epoch", "period"), "part"),
+_LABELS: dict[str, Rank] = {
+    **dict.fromkeys(("chapter", "chap", "ch", "stave", "canto"), "chapter"),
+    **dict.fromkeys(("part", "book", "volume", "vol", "phase", "epoch", "period", "narrative"), "part"),
     **dict.fromkeys(("adventure", "story", "tale", "episode"), "numeral"),
     "letter": "letter",
 }
 _NUMBER = (
-    r"(?:(?P<arabic>[0-9]{1,3})|(?P<roman>[ivxlc]{1,12})"
+    r"(?:(?P<arabic>[0-9]{1,4})|(?P<roman>[ivxlc]{1,12})"
     rf"|(?:the )?(?P<word>(?:{_ANY_WORD})(?:(?:[ -]|(?<=hundred) and )(?:{_ANY_WORD})\b){{0,3}}))"
     r"(?![\w'\u2019])"
 )
 _LABEL = rf"(?P<label>{'|'.join(_LABELS)})"
-_DASHES = "\u2013\u2014-"
-_TITLE = rf"(?P<separator>[ .:)\]{_DASHES}]*)(?P<title>.*)"
-_NUMBERED = re.compile(rf"(?:{_LABEL}(?:\. ?| ))?{_NUMBER}{_TITLE}", re.IGNORECASE)
+_TITLE = rf"(?P<separator>[ .:|)\]{DASHES}]*)(?P<title>.*)"
+_NUMBERED = re.compile(rf"(?:{_LABEL}(?:\. ?| #?))?{_NUMBER}{_TITLE}", re.IGNORECASE)
 _ORDINAL_FIRST = re.compile(rf"{_NUMBER} {_LABEL}\b{_TITLE}", re.IGNORECASE)
-
-_SUBTITLE = rf"(?: ?[.:{_DASHES}].*)?"
-_NAMES: dict[Role, str] = {
-    "episode": rf"(prologue|prelude|interlude|epilogue|finale|conclusion){_SUBTITLE}",
-    "contents": r"(?:table of )?(contents)[.:]?",
-    "front": r"(?:\w+['\u2019]s )?(preface|foreword|introduct(?:ion|ory)|dedication|note)"
-    rf"(?: to .*|{_SUBTITLE})",
-    "back": r"(end|finis|(?:foot|end)?notes|glossary|index|afterword)[.:]?"
-    r"|(appendix|transcriber['\u2019]?s? notes?)\b.*",
-}
-_NAMED = {role: re.compile(f"(?:the )?(?:{names})", re.IGNORECASE) for role, names in _NAMES.items()}
-
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_ORNAMENTS = f" _*#=~[]\ufeff{_DASHES}"
-_QUOTES = ("'", '"', "\u2018", "\u201c")
+_EPISODE = re.compile(
+    r"(?:the )?(prolog(?:ue)?|prelude|proem|interlude|epilog(?:ue)?|finale|conclusion|coda|postlude)"
+    rf"(?: (?:[0-9]{{1,2}}|[ivx]{{1,4}}|{_ANY_WORD}))?(?: ?[.:{DASHES}]+ ?(.*))?",
+    re.IGNORECASE,
+)
+_END = re.compile(r"(?:the end|end|finis|fin)[.!]?", re.IGNORECASE)
+_HASHES = re.compile(r"(#{1,6})[ \t]+[^\s#]")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_PAGE_NUMBER = re.compile(r"[^\s.](?:\s{3}|\t|(?: ?\.){3})[\s.]*[0-9]{1,4}$")
 
 
-def read_lines(text: str, start: int, end: int) -> list[Line]:
-    lines = []
-    gap, position = 4, 0  # the top of a text sets a line off as well as any number of blank lines
-    for match in _LINE.finditer(text, start, end):
-        raw = match[1].lstrip("\ufeff")
-        if words := raw.split():
-            lines.append(Line(match.start(), raw.strip(), raw[0].isspace(), gap, position))
-            gap, position = 0, position + len(words)
-        else:
-            gap += 1
-    return lines
-
-
-def plain(line: Line) -> str:
-    """The line without its ornaments, emphasis marks and extra spaces."""
-    return " ".join(line.text.replace("_", "").split()).strip(_ORNAMENTS)
-
-
-def parse(lines: Sequence[Line], index: int) -> Heading | None:
-    """What a line would be as a heading, going by its words alone."""
+def parse(lines: Sequence[TextLine], index: int) -> Heading | None:
+    """What a line would be as a heading, going by its words and its marks alone."""
     line = lines[index]
-    if len(line.text) > _LONGEST_HEADING:
+    if len(line.text) > LONGEST_HEADING or not (text := plain(line.text)):
         return None
-    text = plain(line)
-    if not text or (text[0].islower() and text.rstrip(".") not in _ROMANS):
-        return None
-    for role, pattern in _NAMED.items():
-        if match := pattern.fullmatch(text):
-            return Heading(index, line.position, role, match[match.lastindex or 0].lower())
-    for pattern in (_ORDINAL_FIRST, _NUMBERED):
-        if (match := pattern.fullmatch(text)) and (heading := _numbered(match, index, line.position)):
-            return heading
-    return Heading(index, line.position, "title", "title", title=text) if _is_title(text) else None
+    level = _level(lines, index)
+    if level or not text[0].islower() or text.rstrip(".") in _ROMANS or text.startswith("chapter "):
+        heading = _named(text, index, line.position) or _numbered(text, index, line.position)
+        if heading:
+            return replace(heading, level=level) if level else heading
+        if level or is_title(text):
+            return Heading(index, line.position, "title", "title", title=text, level=level)
+    return None
 
 
-def _numbered(match: re.Match[str], index: int, position: int) -> Heading | None:
+def _level(lines: Sequence[TextLine], index: int) -> int:
+    line = lines[index]
+    if hashes := _HASHES.match(line.text):
+        return len(hashes[1])
+    if not line.gap or index + 1 == len(lines) or line.text.endswith((".", '"', "\u201d")):
+        return 0
+    below = lines[index + 1]
+    return 0 if below.gap or not _UNDERLINE.fullmatch(below.text) else 1 + (below.text[0] == "-")
+
+
+def _named(text: str, index: int, position: int) -> Heading | None:
+    if label := matter_label(text):
+        return Heading(index, position, "matter", label)
+    if _END.fullmatch(text) and text not in ("The end.", "The end!", "End."):  # which a story may say
+        return Heading(index, position, "end", "end")
+    if match := _EPISODE.fullmatch(text):
+        title = match[2] or ""
+        if title.isupper() or not title.endswith((".", "!", ",")) or title.istitle():
+            return Heading(index, position, "episode", match[1].lower(), title=title)
+    return None
+
+
+def printed_numbers(heading: str) -> set[int | None]:
+    """Every number in a heading, whether in figures, in Roman numerals or in words."""
+    return {_number(match)[1] for match in re.finditer(rf"\b{_NUMBER}", plain(heading), re.IGNORECASE)}
+
+
+def _number(match: re.Match[str]) -> tuple[str, int | None]:
     notation = next(name for name in ("arabic", "roman", "word") if match[name])
     numeral = match[notation].lower().replace("-", " ")
-    number = int(numeral) if notation == "arabic" else _ROMANS.get(numeral, _WORDS.get(numeral))
-    label, title = (match["label"] or "").lower(), match["title"]
-    separator = match["separator"].strip()
-    runs_on = title.startswith((",", ";")) or (title[:1].islower() and (not label or separator in ("", ".")))
-    if number is None or runs_on:
-        return None
-    if not label:
-        # "One Fine Day" is a title, "I Went home." is prose and "11:30" is a time.
-        unmarked = title and not separator and (notation == "word" or not _is_title(title))
-        if number == LAST or unmarked or title[:1].isdigit():
-            return None
-    role = _LABELS.get(label, "numeral")
-    return Heading(index, position, role, label if role == "part" else notation, number, title)
+    return notation, int(numeral) if notation == "arabic" else _ROMANS.get(numeral, _WORDS.get(numeral))
 
 
-def _is_title(text: str) -> bool:
-    if text.endswith((",", ":", ";")):
-        return False
-    if text.isupper():
-        return True
-    long_words = [word for word in text.split() if len(word) > 4]
-    capitalised = text[:1].isupper() and sum(word[0].islower() for word in long_words) * 3 <= len(long_words)
-    return capitalised and not text.endswith((".", "!", '"', "\u201d"))
+def _numbered(text: str, index: int, position: int) -> Heading | None:
+    for pattern in (_ORDINAL_FIRST, _NUMBERED):
+        if not (match := pattern.fullmatch(text)):
+            continue
+        notation, number = _number(match)
+        label, title, separator = (match["label"] or "").lower(), match["title"], match["separator"].strip()
+        goes_on = title[:1].islower() and (not label or separator in ("", "."))
+        if number is None or goes_on or title.startswith((",", ";")):
+            continue
+        # "One Fine Day" is a title, "I Went home." is prose, "11:30" is a time and "1914" a year.
+        unmarked = title and not separator and (notation == "word" or not is_title(title))
+        if label or not (number == LAST or number > 999 or unmarked or title[:1].isdigit()):
+            rank = _LABELS.get(label, "numeral")
+            return Heading(index, position, rank, label if rank == "part" else notation, number, title)
+    return None
 
 
-def find_headings(lines: Sequence[Line]) -> Iterator[Heading]:
+def find_headings(lines: Sequence[TextLine]) -> Iterator[Heading]:
     """Every line that both reads and is laid out like a heading."""
     previous = None
     for index, line in enumerate(lines):
-        # Only a word like "Chapter" is evidence enough without a blank line above.
-        may_be_labelled = line.text.lstrip(_ORNAMENTS)[:4].lower() in ("chap", "stav", "cant")
-        heading = parse(lines, index) if line.gap or may_be_labelled else None
+        # Only a word like "Chapter" is evidence enough inside a paragraph.
+        may_be_labelled = line.text.lstrip(ORNAMENTS)[:4].lower() in ("chap", "stav", "cant")
+        heading = parse(lines, index) if line.opens or may_be_labelled else None
         if heading and _is_set_off(heading, lines, follows_heading=previous is not None):
             yield heading
         previous = heading
 
 
-def _is_set_off(heading: Heading, lines: Sequence[Line], follows_heading: bool) -> bool:
+def _is_set_off(heading: Heading, lines: Sequence[TextLine], follows_heading: bool) -> bool:
     line = lines[heading.line]
-    if heading.role == "chapter":
+    if heading.level or heading.style == "contents":
+        return line.opens
+    if heading.number and _is_entry(heading, lines):
+        return False
+    if heading.rank == "chapter":
         above = lines[heading.line - 1].text
         mid_sentence = len(above) > 50 and (above[-1].islower() or above[-1] == ",")
-        return bool(line.gap) or follows_heading or not mid_sentence
-    if not line.gap:
+        return line.opens or follows_heading or not mid_sentence
+    if not line.opens:
         return False
-    paragraph = _paragraph(lines, heading.line)
-    if heading.role == "title":
-        return len(paragraph) == 1 and not line.text.startswith(_QUOTES)
-    if heading.role == "contents":
+    paragraph = short_paragraph(lines, heading.line)
+    if heading.rank == "title":
+        return len(paragraph) == 1 and not line.text.startswith(QUOTES)
+    if len(paragraph) == 1 or (heading.number and not heading.title):
         return True
-    if heading.number and not heading.title:
-        below = parse(lines, heading.line + 1) if len(paragraph) > 1 else None
-        return below is None or below.style != heading.style  # otherwise it is the top of a list
-    return len(paragraph) == 1 or line.gap > 1 or _is_title(_joined(paragraph))
+    if heading.rank == "matter" and not line.text.endswith(".") and len(line.text) < 30:
+        return not lines[heading.line + 1].text[0].islower()
+    return is_title(_joined(paragraph)) or (line.gap > 1 and heading.rank not in ("matter", "end"))
 
 
-def _paragraph(lines: Sequence[Line], first: int) -> Sequence[Line]:
-    """The lines from `first` to the next blank one, cut short once they are too many for a title."""
-    end = first + 1
-    while end < len(lines) and not lines[end].gap and end - first <= _LONGEST_TITLE:
-        end += 1
-    return lines[first:end]
+def _is_entry(heading: Heading, lines: Sequence[TextLine]) -> bool:
+    """Whether it stands in a list: it has a page number, or the next or last number touches it."""
+    for step, lower in ((1, heading.line + 1), (-1, heading.line)):
+        touches = 0 < lower < len(lines) and not lines[lower].gap
+        other = parse(lines, heading.line + step) if touches else None
+        if other and other.number == heading.number + step > 0 and "part" not in (other.rank, heading.rank):
+            return True
+    return bool(heading.title and _PAGE_NUMBER.search(lines[heading.line].text))
 
 
-def _joined(lines: Sequence[Line]) -> str:
-    return " ".join(plain(line) for line in lines)
+def _joined(lines: Sequence[TextLine]) -> str:
+    return " ".join(plain(line.text) for line in lines)
 
 
-def first_prose_line(heading: Heading, lines: Sequence[Line]) -> int:
+def first_prose_line(heading: Heading, lines: Sequence[TextLine], quoted_titles: bool = False) -> int:
     """The index of the first line after a heading and its title."""
     after = heading.line + 1
-    if after == len(lines) or heading.role == "title":
+    if after == len(lines) or heading.rank == "title" or (heading.title and lines[after].gap):
         return after
-    paragraph = _paragraph(lines, after)
-    if heading.title and lines[after].gap:
-        return after
+    paragraph = short_paragraph(lines, after)
     text, end = _joined(paragraph), after + len(paragraph)
-    if len(paragraph) > _LONGEST_TITLE or len(text) > 2 * _LONGEST_HEADING or end == len(lines):
+    if not text or len(text) > 2 * LONGEST_HEADING or end == len(lines):
         return after
     other = parse(lines, after)
-    if other and other.number and (other.role == "chapter" or not other.title):
+    if other and other.number and (other.rank == "chapter" or not other.title):
         return after
-    if _is_title(text.rstrip(".") if heading.title else text):
+    if other and lines[after].gap > max(lines[end].gap, 1) and other.rank in ("episode", "matter"):
+        return after  # it stands closer to what follows
+    if text.startswith(QUOTES):
+        is_speech = any(len(word) > 3 and word.islower() for word in text.split()) or "," in text
+        return end if quoted_titles and is_title(unquoted(text)) and not is_speech else after
+    if is_title(text.rstrip(".") if heading.title else text) and not paragraph[-1].text.endswith("\u2014"):
         return end
     # A title in sentence case shows itself by sitting closer to its heading than to the prose.
-    is_epigraph = text.startswith(_QUOTES) or paragraph[0].indented
-    return end if lines[end].gap > max(lines[after].gap, 1) and not is_epigraph else after
+    return end if lines[end].gap > max(lines[after].gap, 1) and not paragraph[0].indented else after

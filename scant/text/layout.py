@@ -43,7 +43,7 @@ class Layout:
         """Front matter, chapters and back matter."""
         from scant.text.chapters import split_chapters  # its patterns take long to compile
 
-        return self.known.contents or split_chapters(self.text)
+        return self.known.contents or split_chapters(self.text, self.paragraphs)
 
     @cached_property
     def paragraphs(self) -> Sequence[Range]:

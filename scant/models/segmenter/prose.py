@@ -13,7 +13,8 @@ from scant.models.decoding import Doubles
 from scant.models.scene_model import Scored
 from scant.models.wordpieces import Integers, Tokens
 from scant.text.chapters import Contents, split_chapters
-from scant.text.headings import parse, read_lines
+from scant.text.headings import parse
+from scant.text.lines import read_lines
 from scant.text.offsets import Range
 from scant.text.paragraphs import split_paragraphs, trim
 from scant.text.sentences import split_sentences
@@ -114,9 +115,9 @@ def _divides(paragraph: str) -> bool:
     heading = parse(lines, 0) if len(lines) == 1 else None
     if heading is None:
         return False
-    if heading.role == "numeral":
+    if heading.rank == "numeral":
         return paragraph.isupper() or (heading.style != "word" and not heading.title)
-    is_label = heading.role in ("chapter", "part", "episode") or heading.style in ("end", "finis")
+    is_label = heading.rank in ("chapter", "part", "episode") or heading.rank == "end"
     return is_label or paragraph.startswith("#")
 
 
