@@ -7,7 +7,7 @@ from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 from scant import Annotation, Relation, Span
-from scant.brat import format_annotation
+from scant.document import Document
 from scant.text.gutenberg import body_range
 from scant.text.sentences import split_sentences
 from scant.text.tokens import TOKENIZERS
@@ -53,7 +53,7 @@ def annotate(text: str, chance: random.Random, entities: bool = False, every_lay
             spans.append(Span(f"T{len(spans) + 1}", "VDL", (sentence,)))
         for number in chance.sample(range(1, len(links)), int(RESUMED_SDSS * len(links))):
             links[number] = replace(links[number], type="same_scene", source=segments[number - 1].id)
-    return format_annotation(Annotation.of(spans, links), text)
+    return Document("", text, Annotation.of(spans, links)).standoff
 
 
 def write(folder: Path, texts: Iterable[str], seed: int = 0, **layers: bool) -> Path:

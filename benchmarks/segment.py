@@ -16,8 +16,7 @@ from timing import SCANT, measure
 
 import scant
 from scant.metrics.averages import RESAMPLES, bootstrap_interval, mean
-from scant.models.cache import body_sentences
-from scant.models.segmenter.prose import Prose
+from scant.text.layout import Layout
 from scant.util.tables import Table
 
 RESULTS = Path(__file__).with_name("results") / "scenes"
@@ -67,10 +66,10 @@ def baselines():
 
 def without_headings(text):
     """Blank out headings and scene-break marks. Every offset stays, so the labels still fit."""
-    prose, characters = Prose.of(text), list(text)
-    for number in np.setdiff1d(np.arange(len(prose.sentences)), prose.numbers):
-        start, end = prose.sentences[number]
-        characters[start:end] = " " * (end - start)
+    layout, characters = Layout(text), list(text)
+    for (start, end), role in zip(layout.sentences, layout.roles, strict=True):
+        if role != "prose":
+            characters[start:end] = " " * (end - start)
     return "".join(characters)
 
 
@@ -86,7 +85,7 @@ def layouts(*sources):
     for source in sources:
         for name, change in LAYOUTS.items():
             gold = [_laid_out(document, change(document.text)) for document in scant.read(source)]
-            found = [replace(scant.segment(one.text).document, id=one.id) for one in gold]
+            found = [scant.segment(scant.Document(one.id, one.text)).document for one in gold]
             exact, near = (scant.evaluate(gold, found, window=window).documents for window in (0, 3))
             scores = [mean(one.scores["f1"] for one in side) for side in (exact, near)]
             floors = [mean(one.floor["f1"] for one in side) for side in (exact, near)]
@@ -108,7 +107,7 @@ def _laid_out(document, text):
 
 def speed(novel, bert=None):
     text = Path(novel).read_text("utf-8")
-    sentences = body_sentences(text)
+    sentences = Layout(text).sentences
     whole = measure(*SCANT, "segment", novel)
     scant.segment("The model is loaded first.")
     rows = [["segmenter", len(sentences), len(sentences) / _cpu_seconds(text, "segmenter"), *whole]]

@@ -8,16 +8,16 @@ from scant.package import VERSION
 
 if TYPE_CHECKING:
     from scant.agreement.agree import agree as agree
+    from scant.annotation import Annotation as Annotation
+    from scant.annotation import Relation as Relation
+    from scant.annotation import Span as Span
     from scant.corpus.dataset import Corpus as Corpus
     from scant.corpus.loader import InvalidDataError as InvalidDataError
     from scant.corpus.loader import load_corpus as load_corpus
     from scant.corpus.loader import read as read
     from scant.corpus.loader import validate as validate
     from scant.corpus.stats import stats as stats
-    from scant.document import Annotation as Annotation
     from scant.document import Document as Document
-    from scant.document import Relation as Relation
-    from scant.document import Span as Span
     from scant.errors import MissingTextError as MissingTextError
     from scant.errors import ScantError as ScantError
     from scant.errors import ScantWarning as ScantWarning
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
     from scant.models.registry import load_model as load_model
     from scant.models.registry import train as train
     from scant.pipeline.export import export as export
-    from scant.pipeline.findings import find_vdl as find_vdl
-    from scant.pipeline.outline import segment as segment
+    from scant.pipeline.segment import segment as segment
     from scant.pipeline.segment import segment_files as segment_files
+    from scant.pipeline.vdl import find_vdl as find_vdl
     from scant.pipeline.vdl import find_vdl_in_files as find_vdl_in_files
     from scant.projects.consensus.adjudication import adjudicate as adjudicate
     from scant.projects.fix import fix as fix
@@ -46,15 +46,15 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "Annotation": "document",
+    "Annotation": "annotation",
     "Corpus": "corpus.dataset",
     "Document": "document",
     "InvalidDataError": "corpus.loader",
     "MissingTextError": "errors",
-    "Relation": "document",
+    "Relation": "annotation",
     "ScantError": "errors",
     "ScantWarning": "errors",
-    "Span": "document",
+    "Span": "annotation",
     "UsageError": "errors",
     "adjudicate": "projects.consensus.adjudication",
     "agree": "agreement.agree",
@@ -63,7 +63,7 @@ _HOMES = {
     "experiment": "experiments.runner",
     "export": "pipeline.export",
     "fetch": "releases.fetch",
-    "find_vdl": "pipeline.findings",
+    "find_vdl": "pipeline.vdl",
     "find_vdl_in_files": "pipeline.vdl",
     "fix": "projects.fix",
     "init": "projects.init",
@@ -71,7 +71,7 @@ _HOMES = {
     "load_model": "models.registry",
     "read": "corpus.loader",
     "release": "releases.builder",
-    "segment": "pipeline.outline",
+    "segment": "pipeline.segment",
     "segment_files": "pipeline.segment",
     "stats": "corpus.stats",
     "train": "models.registry",

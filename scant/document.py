@@ -1,226 +1,71 @@
-"""The types that everything else shares. Offsets count code points, and ranges exclude their end."""
+"""A text with its layout and its annotation."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from __future__ import annotations
 
-from scant.errors import MissingTextError
-from scant.schema import CHARACTER, LOCATION, PROGRESSION_TYPES, SAME_SCENE, SDS, TIME
-from scant.text.offsets import Range
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import NamedTuple
 
+from scant.annotation import Annotation, Link, Scene, Span
+from scant.errors import MissingTextError, UsageError
+from scant.segmentation import Segmentation
+from scant.text.layout import Layout
 
-@dataclass(frozen=True, slots=True)
-class Span:
-    """A typed stretch of text. brat cuts it into a fragment for each line that it touches."""
-
-    id: str
-    type: str
-    fragments: tuple[Range, ...]
-
-    @property
-    def start(self) -> int:
-        return self.fragments[0][0]
-
-    @property
-    def end(self) -> int:
-        return self.fragments[-1][1]
-
-    def pieces(self, text: str) -> list[Range]:
-        """Its unbroken parts: fragments with only white space between them count as one."""
-        pieces = []
-        start, end = self.fragments[0]
-        for next_start, next_end in self.fragments[1:]:
-            if text[end:next_start].strip():
-                pieces.append((start, end))
-                start = next_start
-            end = next_end
-        pieces.append((start, end))
-        return pieces
-
-    def quote(self, text: str) -> str:
-        """What it covers, on one line."""
-        return " ".join(word for start, end in self.pieces(text) for word in text[start:end].split())
+_NO_LAYOUT = Layout("")
 
 
-@dataclass(frozen=True, slots=True)
-class Relation:
-    """An arc from one span to another, as it was drawn."""
+class Stored(NamedTuple):
+    """What a document's file held beside its annotation. It is true only of that text and annotation."""
 
-    id: str
-    type: str
-    source: str
-    target: str
-
-
-@dataclass(frozen=True, slots=True)
-class Scene:
-    """One occasion in the story, with the SDSs that tell it and the entities marked inside them."""
-
-    id: str
-    segments: tuple[Span, ...]
-    characters: tuple[Span, ...] = ()
-    times: tuple[Span, ...] = ()
-    locations: tuple[Span, ...] = ()
+    text: str | None
+    annotation: Annotation
+    standoff: str | None = None
+    """The `.ann`, which also has notes, events and normalizations."""
+    segmentation: Segmentation | None = None
+    """A release's labels, which need no text."""
+    exact_segments: tuple[Span, ...] = ()
+    """As the shared task's JSON lists them, non-scene ones too."""
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
-    """How the story moves from one scene to another."""
+class SentenceScores(NamedTuple):
+    """What a model made of each sentence, where that is more than its spans show."""
 
-    type: str
-    source: str
-    target: str
-
-
-@dataclass(frozen=True, slots=True)
-class Annotation:
-    """One annotator's marks on one text. Spans are kept in order of start, longest first."""
-
-    spans: tuple[Span, ...] = ()
-    relations: tuple[Relation, ...] = ()
-    stated: tuple[Span, ...] = ()
-    """The segments as a file listed them, in a format that marks non-scene text too."""
-
-    @classmethod
-    def of(cls, spans: Iterable[Span], relations: Iterable[Relation] = ()) -> "Annotation":
-        return cls(tuple(sorted(spans, key=_reading_order)), tuple(relations))
-
-    def select(self, *types: str) -> list[Span]:
-        return [span for span in self.spans if span.type in types]
-
-    def scene_ids(self) -> dict[str, str]:
-        """Map each SDS's id to its scene's. Scenes are `s1`, `s2`, ... in order of appearance."""
-        neighbours: dict[str, list[str]] = {span.id: [] for span in self.spans if span.type == SDS}
-        for arc in self.relations:
-            if arc.type == SAME_SCENE and arc.source in neighbours and arc.target in neighbours:
-                neighbours[arc.source].append(arc.target)
-                neighbours[arc.target].append(arc.source)
-        scene_of: dict[str, str] = {}
-        count = 0
-        for first in neighbours:
-            count += first not in scene_of
-            reached = [first]
-            while reached:
-                segment = reached.pop()
-                if segment not in scene_of:
-                    scene_of[segment] = f"s{count}"
-                    reached += neighbours[segment]
-        return scene_of
-
-    @property
-    def scenes(self) -> tuple[Scene, ...]:
-        scene_of = self.scene_ids()
-        segments = self.select(SDS)
-        members: dict[str, dict[str, list[Span]]] = {
-            scene_of[segment.id]: {SDS: [], CHARACTER: [], TIME: [], LOCATION: []} for segment in segments
-        }
-        marks = self.select(SDS, CHARACTER, TIME, LOCATION)
-        for span, holder in zip(marks, holders(marks, segments), strict=True):
-            if holder:
-                members[scene_of[span.id if span.type == SDS else holder.id]][span.type].append(span)
-        return tuple(Scene(name, *map(tuple, by_type.values())) for name, by_type in members.items())
-
-    @property
-    def links(self) -> tuple[Link, ...]:
-        """Progression links between scenes, each once."""
-        scene_of = self.scene_ids()
-        links = (
-            Link(arc.type, scene_of[arc.source], scene_of[arc.target])
-            for arc in self.relations
-            if arc.type in PROGRESSION_TYPES and arc.source in scene_of and arc.target in scene_of
-        )
-        return tuple(dict.fromkeys(links))
-
-
-def holders(spans: Iterable[Span], segments: Sequence[Span]) -> list[Span | None]:
-    """For each span, the segment in which it starts. The segments are in order and do not overlap."""
-    starts = [segment.fragments[0][0] for segment in segments]
-    found: list[Span | None] = []
-    for span in spans:
-        start = span.fragments[0][0]
-        index = bisect_right(starts, start) - 1
-        found.append(segments[index] if index >= 0 and start < segments[index].fragments[-1][1] else None)
-    return found
-
-
-def overlaps(spans: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
-    """Pair each span that starts inside an earlier one with the earlier one that reaches furthest."""
-    reach = 0
-    furthest = None
-    for span in spans:
-        if furthest and span.start < reach:
-            yield furthest, span
-        if span.end > reach:
-            furthest, reach = span, span.end
-
-
-def _reading_order(span: Span) -> Range:
-    return span.fragments[0][0], -span.fragments[-1][1]
-
-
-@dataclass(frozen=True, slots=True)
-class Segment:
-    """An SDS, an ST or a non-scene run, by the numbers of its first and last sentences."""
-
-    type: str
-    first: int
-    last: int
-    scene: str | None = None
-
-    def __len__(self) -> int:
-        return self.last - self.first + 1
-
-
-@dataclass(frozen=True, slots=True)
-class Segmentation:
-    """An annotation projected onto sentences. Two segments share a sentence if they meet inside it."""
-
-    sentences: Sequence[Range]
-    segments: Sequence[Segment]
-    owners: Sequence[int]
-    """For each sentence, the index of the segment that covers most of it."""
-    vdl: Sequence[int] | None = None
-
-    def boundaries(self) -> list[int]:
-        """The sentences that are first or last in an SDS."""
-        scenic = [segment for segment in self.segments if segment.type == SDS]
-        return sorted({number for segment in scenic for number in (segment.first, segment.last)})
-
-    def openings(self) -> list[int]:
-        """The sentences in which an SDS, an ST or a non-scene run starts."""
-        return sorted({segment.first for segment in self.segments})
-
-    def runs(self) -> list[tuple[Segment, int]]:
-        """The text as a partition: each owner with the number of sentences in a row that it has."""
-        return [(self.segments[owner], len(list(run))) for owner, run in groupby(self.owners)]
-
-
-@dataclass(frozen=True, slots=True)
-class Frozen:
-    """What a release fixed for a document, so that it holds with any later splitter and with no text."""
-
-    segmentation: Segmentation
-    words: int
-    tokens: int
-    text_sha256: str
-    splitter: str
+    confidences: Sequence[float] | None = None
+    classes: Sequence[int] | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text with one annotator's annotation."""
+    """A text with one annotator's annotation.
+
+    Args:
+        id: Its name, which is also its path in a folder.
+        content: The text, or None in a corpus whose texts have not been fetched. Most code wants `text`.
+        annotation: What is marked on it. Every label and export follows from this alone.
+        annotator: Who marked it.
+        metadata: From a release: `corpus`, `work` and `split`.
+        layout: Its chapters, paragraphs and sentences. By default they are found in the text.
+        stored: What its file held, if it was read from one.
+        scores: By layer, what the models that have just marked it made of each sentence.
+    """
 
     id: str
     content: str | None = field(repr=False)
-    """The text, or None in a corpus whose texts have not been fetched. Most code wants `text`."""
     annotation: Annotation = field(default=Annotation(), repr=False)
     annotator: str | None = None
-    standoff: str | None = field(default=None, repr=False)
-    """The `.ann` that it was read from, which also holds notes, attributes and events."""
-    frozen: Frozen | None = field(default=None, repr=False)
+    _: KW_ONLY
     metadata: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """From a release: `corpus`, `work` and `split`."""
+    layout: Layout = field(default=_NO_LAYOUT, repr=False, compare=False)
+    stored: Stored | None = field(default=None, repr=False, compare=False)
+    scores: Mapping[str, SentenceScores] = field(default_factory=dict, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.annotation, Annotation):
+            raise UsageError(f"{self.id}: give its spans as `scant.Annotation.of(spans)`")
+        if self.layout is _NO_LAYOUT or self.layout.text != (self.content or ""):
+            object.__setattr__(self, "layout", Layout(self.content or ""))
+        if self.stored and self.stored.annotation is not self.annotation:
+            object.__setattr__(self, "annotation", _after_deletions(self.annotation, self.stored.annotation))
 
     @property
     def text(self) -> str:
@@ -240,3 +85,42 @@ class Document:
     @property
     def links(self) -> tuple[Link, ...]:
         return self.annotation.links
+
+    @property
+    def layers(self) -> frozenset[str]:
+        return self.annotation.layers
+
+    @property
+    def standoff(self) -> str:
+        """Its `.ann`: byte for byte the one that was read, as far as the annotation is unchanged."""
+        from scant.brat.writer import standoff_of
+
+        return standoff_of(self)
+
+    @property
+    def untouched(self) -> Stored | None:
+        """What its file held, unless the text or the annotation has changed since."""
+        stored = self.stored
+        return (
+            stored if stored and (stored.text, stored.annotation) == (self.content, self.annotation) else None
+        )
+
+    def with_annotation(self, annotation: Annotation) -> Document:
+        """The same text with other labels. brat notes stay with the spans that stay.
+
+        Args:
+            annotation: It takes the place of the old one. An arc to a span that it has dropped goes too.
+        """
+        return replace(self, annotation=annotation, scores={})
+
+    def with_fetched_text(self, text: str) -> Document:
+        """For a released document that came without its text."""
+        stored = self.stored and self.stored._replace(text=text, standoff=None)
+        return replace(self, content=text, layout=Layout(text, self.layout.known), stored=stored)
+
+
+def _after_deletions(annotation: Annotation, before: Annotation) -> Annotation:
+    """As in brat, deleting a span deletes its arcs."""
+    deleted = {span.id for span in before.spans}.difference(span.id for span in annotation.spans)
+    arcs = tuple(arc for arc in annotation.relations if deleted.isdisjoint((arc.source, arc.target)))
+    return annotation if len(arcs) == len(annotation.relations) else replace(annotation, relations=arcs)

@@ -28,6 +28,25 @@ SPAN_TYPES = (*SEGMENT_TYPES, *ENTITY_TYPES, *VISUAL_TYPES)
 PROGRESSION_TYPES = (SEQUENCE, ANALEPSIS, PROLEPSIS, CONCURRENT)
 RELATION_TYPES = (SAME_SCENE, *PROGRESSION_TYPES)
 
+SEGMENT_LAYER, LINK_LAYER, ENTITY_LAYER, VDL_LAYER = "segments", "links", "entities", "vdl"
+LAYERS = {
+    SEGMENT_LAYER: SEGMENT_TYPES,
+    LINK_LAYER: RELATION_TYPES,
+    ENTITY_LAYER: ENTITY_TYPES,
+    VDL_LAYER: VISUAL_TYPES,
+}
+"""The parts of an annotation that can be marked on their own, each with its types."""
+LAYER_OF = {kind: layer for layer, kinds in LAYERS.items() for kind in kinds}
+
+CONFIDENCE = "confidence"
+ORIGIN = "origin"
+"""The name of the model that predicted a span."""
+PREDICTION = "prediction"
+"""Eight hexadecimal digits, which are the same wherever the same spans were predicted."""
+SEEN_IN_TRAINING = "seen_in_training"
+NUMERIC_ATTRIBUTES: Mapping[str, type[int | float]] = {CONFIDENCE: float, "grade": int}
+"""brat holds every value as text, and these are read back as numbers."""
+
 _OTHER_SPELLINGS = {
     SDS: ("scene description segment",),
     ST: (
@@ -66,17 +85,30 @@ def standard_name(name: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Vocabulary:
+class TypeNames:
     """How one project's type names are read. Both tables are keyed by folded names."""
 
     renamed: Mapping[str, str] = field(default_factory=dict)
     extra_types: Mapping[str, str] = field(default_factory=dict)
+    literal: bool = False
+    """Whether names stay as they are written, since the scheme is not SceneML."""
+
+    def mapped(self, name: str) -> str:
+        """After `--map` alone, which may name a type in any of its spellings."""
+        found = self.renamed.get(fold(name))
+        return found or (name if self.literal else self.renamed.get(fold(standard_name(name)), name))
 
     def read(self, name: str) -> str:
-        if not self.renamed and name in _STANDARD:
+        if self.renamed:
+            name = self.mapped(name)
+        if self.literal or name in _STANDARD:
             return name
-        name = self.renamed.get(fold(name), name)
         return self.extra_types.get(fold(name)) or standard_name(name)
 
     def knows_span(self, name: str) -> bool:
         return name in SPAN_TYPES or fold(name) in self.extra_types
+
+    def then(self, later: "TypeNames") -> "TypeNames":
+        """Both, one after the other."""
+        renamed = {**later.renamed, **{theirs: later.mapped(ours) for theirs, ours in self.renamed.items()}}
+        return TypeNames(renamed, {**self.extra_types, **later.extra_types}, self.literal or later.literal)

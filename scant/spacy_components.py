@@ -44,7 +44,7 @@ def make_scenes(
     nlp: Language, name: str, model: str, spans_key: str, granularity: float | str | None
 ) -> SceneComponent:
     from scant.models.cache import model_for
-    from scant.pipeline.outline import Grain
+    from scant.pipeline.steps import Grain
 
     # A wrong setting fails now, and not at the first text.
     Grain.of(granularity, None)

@@ -21,9 +21,8 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 # A worker that meets the book "fatal" dies. One that meets "held" says so and waits, unless another has.
 PRELOAD = """
 import os, pathlib, time
-from scant.corpus.entries import BratEntry
-from scant.corpus.texts import PlainText
-for kind in BratEntry, PlainText:
+from scant.corpus.entries import BratEntry, FileEntry
+for kind in BratEntry, FileEntry:
     def document(self, *options, read=kind.document):
         if self.id == "fatal":
             os._exit(1)
@@ -122,7 +121,7 @@ def test_every_kind_of_source_travels(cli, cluster, source):
 
 
 def test_bad_files_and_a_saved_model_behave_as_in_one_process(cli, cluster):
-    Path("books/bad.txt").write_bytes(b"\xff")
+    Path("books/bad.txt").write_bytes(b"\0\1\2\xff")
     Path("books/bad.ann").touch()
     scant.train("even", "sample", "mine")
     for job, code in [("segment --model mine", 1), ("export --format jsonl --skip-invalid", 0)]:

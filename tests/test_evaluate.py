@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import pandas
 import pytest
@@ -67,7 +66,8 @@ def test_leaving_out_a_prediction_never_helps(sides, cli, cli_json):
 
 def test_training_texts_are_refused():
     gold = document([5])
-    predicted = replace(gold, metadata={"seen_in_training": "yes"})
+    origin = {"origin": "mine", "prediction": "0123abcd", "seen_in_training": True}
+    predicted = gold.with_annotation(scant.Annotation.of(one.with_attributes(**origin) for one in gold.spans))
     with pytest.raises(scant.ScantError, match="trained on ch1"):
         scant.evaluate(gold, predicted)
     assert "seen-in-training:1" in scant.evaluate(gold, predicted, allow_training=True).signature

@@ -154,7 +154,8 @@ DIALOGUE = "“Don't,” said Mr. O'Dea's 1,000th cousin--twice...\n\n" + TEXT
 @given(st.lists(st.tuples(st.integers(0, len(DIALOGUE)), st.integers(1, 40)), max_size=6))
 def test_tags_cover_exactly_the_tokens_that_spans_touch(tmp_path_factory, places):
     ranges = [(start, min(start + length, len(DIALOGUE))) for start, length in places]
-    spans = [scant.Span(f"T{n}", "VDL", (part,)) for n, part in enumerate(ranges) if part[0] < part[1]]
+    ranges = [(start, end) for start, end in ranges if DIALOGUE[start:end].strip()]
+    spans = [scant.Span(f"T{n}", "VDL", (part,)) for n, part in enumerate(ranges)]
     document = scant.Document("ch1", DIALOGUE, scant.Annotation.of(spans))
     out = tmp_path_factory.mktemp("iob") / "out.iob"
     scant.export(document, out, format="iob", types="VDL")

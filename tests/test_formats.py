@@ -127,7 +127,7 @@ def test_spacy_loads_the_docbin(tmp_path, cli):
     corpus = scant.load_corpus("sample")
     for doc, story in zip(docs, corpus, strict=True):
         assert (doc.text, doc.user_data["id"]) == (story.text, story.id)
-        assert [one.start_char for one in doc.sents] == [a for a, _ in story.frozen.segmentation.sentences]
+        assert [one.start_char for one in doc.sents] == [a for a, _ in story.layout.sentences]
         assert [(one.start_char, one.end_char, one.label_) for one in doc.spans["segments"]] == [
             (one.start, one.end, one.type) for one in story.annotation.select("SDS", "ST")
         ]

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from pathlib import Path
 
 import click
 import pytest
@@ -65,7 +66,6 @@ def test_file_names_complete(words):
         ("xyz", 2, "No such command 'xyz'"),
         ("validate novels", 1, "`scant init` starts a project"),
         ("init novels/a.txt project --annotators ana", 2, "'novels/a.txt' is a file"),
-        ("segment sample:test", 1, "`scant export sample:test --format brat -o DIR`"),
         ("segment b.ann", 2, "name its .txt"),
     ],
 )
@@ -96,7 +96,7 @@ def test_paths_and_texts_are_not_silently_mistaken():
 def test_results_show_as_their_commands_print(cli, tmp_path):
     text = scant.read("sample")["side-b"].text
     (tmp_path / "text.txt").write_bytes(text.encode())
-    assert repr(scant.segment(text)) == cli("segment", "text.txt").stdout
+    assert repr(scant.segment(Path("text.txt"))) == cli("segment", "text.txt").stdout
     assert repr(scant.stats("sample:test")) == cli("stats", "sample:test").stdout
     results = scant.experiment("vdl-sentence", "sample", models=["vdl-majority"])
     assert repr(results) == cli("experiment", "vdl-sentence", "sample", "--models", "vdl-majority").stdout

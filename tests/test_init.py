@@ -108,8 +108,8 @@ def test_another_text_of_the_same_name_changes_nothing(here, cli):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("bad.txt", b"caf\xe9", "not UTF-8"),
-        ("bad.txt", "Go.".encode("utf-16-le"), "NUL"),
+        ("bad.txt", b"<html><p>Go.</p></html>", "not plain text"),
+        ("bad.txt", b"\0\1\2\xff", "not text"),
         ("bad.txt", (HEADER + FOOTER).encode(), "no text"),
         ("hidden_bad.txt", b"Go.", "brat hides"),
         ("NETS.md", b"Go.", "both be called"),

@@ -18,8 +18,7 @@ from processes import command, contents, finished, started, wait_for
 from stories import KITCHEN, write_pair
 
 import scant
-from scant.corpus.entries import BratEntry
-from scant.corpus.texts import PlainText
+from scant.corpus.entries import BratEntry, FileEntry
 from scant.util import batch, parallel, progress
 from scant.util.workers import Pool
 
@@ -42,11 +41,10 @@ JOBS = [
 STALLING = """
 import multiprocessing, time
 from scant.util import batch, parallel
-from scant.corpus.entries import BratEntry
-from scant.corpus.texts import PlainText
+from scant.corpus.entries import BratEntry, FileEntry
 parallel.LARGE_INPUT, parallel._SIZE_OF_A_TASK, batch.SECONDS_WORTH_KEEPING = 0, 1, {worth}
 multiprocessing.set_start_method("fork")
-for kind in BratEntry, PlainText:
+for kind in BratEntry, FileEntry:
     def document(self, *options, read=kind.document):
         time.sleep({seconds} * (self.id == "4"))
         return read(self, *options)
@@ -67,7 +65,7 @@ def reads(monkeypatch):
     """Makes any input large, and counts how often each document is worked on."""
     monkeypatch.setattr(parallel, "LARGE_INPUT", 0)
     counts = Counter()
-    for kind in BratEntry, PlainText:
+    for kind in BratEntry, FileEntry:
 
         def document(self, *options, read=kind.document):
             counts[self.id] += 1
@@ -233,14 +231,20 @@ def test_each_bad_file_is_named_and_the_rest_are_done(cli, books, job):
     expected = cli(*job.split(), books).stdout
     for name in ("latin", "twin", "loop", "huge", os.fsdecode(b"caf\xe9")):
         write_pair(books, KITCHEN, name=name)
-    (books / "latin.txt").write_bytes(b"caf\xe9")
+    (books / "latin.txt").write_bytes(b"\0\1\2\xff")
     (books / "twin.TXT").write_text("Which?")
     (books / "loop.txt").unlink()
     (books / "loop.txt").symlink_to("loop.txt")
     os.truncate(books / "huge.txt", 10**9)
     done = finished(*job.split(), books, "--jobs", 2)
     assert (done.stdout, done.returncode) == (expected, 0 if "export" in job else 1)
-    for cause in ("not UTF-8", "both be called", "symbolic links", "over the limit", "cannot be decoded"):
+    for cause in (
+        "save it as UTF-8",
+        "both be called",
+        "symbolic links",
+        "over the limit",
+        "cannot be decoded",
+    ):
         assert cause in done.stderr
 
 
@@ -276,7 +280,7 @@ def test_without_skip_invalid_a_failure_while_converting_writes_nothing(cli, boo
 def test_a_run_in_which_all_fail_keeps_the_earlier_output(cli, books):
     Path("out.json").write_text("earlier")
     for path in books.glob("*.txt"):
-        path.write_bytes(b"\xff")
+        path.write_bytes(b"\0\1\2\xff")
     assert "left out all 6" in cli("segment", books, "-o", "out.json", code=1).stderr
     assert Path("out.json").read_text() == "earlier"
 
@@ -289,7 +293,7 @@ def test_a_pipe_among_the_texts_is_read_once(books):
 
 
 def test_the_python_functions_do_what_the_commands_do(cli, books):
-    (books / "bad.txt").write_bytes(b"\xff")
+    (books / "bad.txt").write_bytes(b"\0\1\2\xff")
     for name, function in {"segment": scant.segment_files, "vdl": scant.find_vdl_in_files}.items():
         with pytest.warns(scant.ScantWarning, match="bad.txt"):
             done = function(books, "called.csv")

@@ -72,6 +72,12 @@ def trained(request, stories, tmp_path_factory):
     return scant.train(name, stories, folder, settings=settings), folder
 
 
+def own_layer(model, source):
+    spans = (span for one in model.predict(source) for span in one.spans)
+    kind = "SDS" if model.task == "scenes" else "VDL"
+    return [(span.type, span.fragments, span.attributes) for span in spans if span.type == kind]
+
+
 def annotations(corpus):
     return [document.annotation for document in corpus]
 
@@ -92,14 +98,14 @@ class TestContract:
 
     def test_predictions_do_not_depend_on_the_gold_labels(self, trained, stories):
         bare = [replace(document, annotation=scant.Annotation()) for document in scant.read(stories)]
-        assert annotations(trained[0].predict(bare)) == annotations(trained[0].predict(stories))
+        assert own_layer(trained[0], bare) == own_layer(trained[0], stories)
 
     def test_it_records_its_origin(self, trained, stories):
         description = json.loads((trained[1] / "model.json").read_text())
         origin = description["trained_on"]
         assert (description["format_version"], len(origin["digest"]), len(origin["texts"])) == (1, 64, 3)
         assert origin["splitter"]
-        assert {one.metadata.get("seen_in_training") for one in trained[0].predict(stories)} == {"yes"}
+        assert all(seen["seen_in_training"] for _, _, seen in own_layer(trained[0], stories))
 
     def test_nothing_is_pickled(self, trained):
         for path in filter(lambda path: path.is_file(), trained[1].rglob("*")):
@@ -145,7 +151,7 @@ def test_train_learns_from_train_and_chooses_on_dev(cli, cli_json, tmp_path):
     need("vdl-sentence", representation="tfidf")
     assert "Chosen on dev: penalty=" in cli("train", *QUICK, "sample", "-o", tmp_path / "m").stderr
     shown, sample = cli_json("models", tmp_path / "m"), scant.load_corpus("sample")
-    assert shown["trained_on"]["texts"] == [document.frozen.text_sha256 for document in sample.split("train")]
+    assert shown["trained_on"]["texts"] == [document.layout.checksum for document in sample.split("train")]
     assert shown["trained_on"]["digest"] == sample.release.manifest.digest
     assert shown["settings"]["penalty"] > 0 == cli_json("models", "vdl-sentence")["settings"]["penalty"]
 

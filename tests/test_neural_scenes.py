@@ -15,6 +15,7 @@ import scant
 from scant.errors import ScantError
 from scant.models.baselines.scenes.neural import Item
 from scant.models.registry import create, labelled_examples
+from scant.text.layout import Layout
 from scant.text.sentences import split_sentences
 
 torch = pytest.importorskip("torch")
@@ -180,7 +181,7 @@ def test_a_users_chains_find_scenes_that_only_the_characters_mark(train, tmp_pat
     ]
     assert f1s[0] > 0.9 > 0.6 > f1s[1]
     with pytest.raises(ScantError, match="has no chains for the text that begins 'New"):
-        with_them.describe("New words.", [(0, 10)])
+        with_them.featurize(Layout("New words."))
 
 
 @pytest.mark.parametrize(
@@ -219,14 +220,14 @@ def test_a_bad_line_of_chains_is_named(cli, data, tmp_path, line):
 )
 def test_names_and_pronouns_are_linked(language, pipeline, text):
     pytest.importorskip(pipeline)
-    gaps = create("ltuhh", {"language": language}).describe(text, split_sentences(text))
+    gaps = create("ltuhh", {"language": language}).featurize(Layout(text))
     assert [gaps.characters(gaps.sides(gap, 1)) for gap in (1, 2, 3)] == [[1, 1, 0], [1, 2, 0], [2, 2, 1]]
     assert gaps.characters(gaps.sides(2, 200)) == [2, 3, 2]
 
 
 def test_entities_are_shares_and_surface_features_are_counts():
     text = '"STOP!" cried John in London. Nobody did.'
-    gaps = create("ltuhh").describe(text, split_sentences(text))
+    gaps = create("ltuhh").featurize(Layout(text))
     before, _ = gaps.sides(1, 200)
     assert gaps.counts(before) == pytest.approx([1 / 9, 1 / 9, 0, 4, 1, 2, 1, 1])
 

@@ -7,8 +7,8 @@ import pytest
 from stories import KITCHEN, TEXT, write_pair
 
 import scant
-from scant.brat.origin import origins
-from scant.pipeline import outline
+from scant.labels.origins import origins
+from scant.pipeline.steps import FindScenes
 
 STORY = next(iter(scant.read("sample"))).text + "\n* * *\n\n" + TEXT
 
@@ -37,12 +37,12 @@ def page(cli, *sources):
 
 
 def test_everybody_starts_from_one_prediction(cli, monkeypatch):
-    texts, segment = [], outline.segment
-    monkeypatch.setattr(outline, "segment", lambda text, model: texts.append(text) or segment(text, model))
+    texts, step = [], FindScenes.__call__
+    monkeypatch.setattr(FindScenes, "__call__", lambda self, one: texts.append(one.text) or step(self, one))
     result = cli("init", "p", "nets.txt", "--annotators", "ana,ben", "--pre-annotate")
     assert "added later start empty" in result.stderr
     [text] = texts
-    assert {one.standoff for one in scant.read("p")} == {segment(text).document.standoff}
+    assert {one.standoff for one in scant.read("p")} == {scant.segment(text).document.standoff}
     assert scant.validate("p").errors == 0
 
 
@@ -87,7 +87,7 @@ def test_evaluate_refuses_brat_files_of_training_texts(cli, cli_json):
     write_pair(Path("gold"), KITCHEN, name="ch1")
     cli("train", "even", "gold", "-o", "model")
     cli("init", "p", "gold", "--annotators", "ana", "--pre-annotate", "--model", "model")
-    [origin] = origins(Path("p/ana/ch1.ann").read_text("utf-8"))
+    [origin] = origins(scant.read("p")["ch1"].annotation)
     assert (origin.model, origin.seen_in_training) == ("even", True)
     assert "trained on ch1" in cli("evaluate", "gold", "p/ana", code=1).stderr
     assert "seen-in-training:1" in cli_json("evaluate", "gold", "p/ana", "--allow-training")["signature"]
@@ -120,6 +120,6 @@ def test_a_brat_file_counts_as_a_prediction_until_it_is_corrected(cli, project):
 
 
 def test_an_unreadable_plain_text_is_named(cli):
-    Path("old.txt").write_bytes(b"caf\xe9")
-    assert "old.txt: it is not UTF-8" in cli("report", ".", "-o", "page.html", code=1).stderr
+    Path("old.txt").write_bytes(b"\0\1\2\xff")
+    assert "old.txt: it is not text" in cli("report", ".", "-o", "page.html", code=1).stderr
     assert "1 text" in page(cli, ".", "--skip-invalid")

@@ -11,7 +11,7 @@ from fuzzing import edited, saved_model
 from installed import need
 
 import scant
-from scant.labels.sentences import sentences_of
+from scant.text.layout import Layout
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("data/models/*/expected.json"))
 
@@ -22,12 +22,13 @@ def test_an_old_model_predicts_what_it_did(folder):
     expected = json.loads((folder / "expected.json").read_bytes())
     need(description["model"], **description["settings"])
     story = next(iter(scant.read("sample@1.0.0:test")))
-    sentences = sentences_of(story)[:40]
+    sentences = story.layout.sentences[:40]
     text = story.text[: sentences[-1][1]]
 
     model = scant.load_model(folder / "model")
-    features = model.describe(text, sentences)
-    spans = model.annotate(text, sentences, features).spans
+    layout = Layout(text).with_sentences(sentences)
+    features = model.featurize(layout)
+    spans = model.annotate(layout, features).spans
     assert [[span.start, span.end] for span in spans] == expected["spans"]
     if model.task == "scenes":
         assert model.score(features).scores.tolist() == pytest.approx(expected["scores"], abs=1e-5)

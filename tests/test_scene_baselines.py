@@ -92,7 +92,7 @@ class TestFromScoresToScenes:
 
     def test_a_row_of_stars_is_no_scene(self):
         text = "Orla slept.\n\n* * *\n\nFenwick woke.\n"
-        annotation = annotation_from(text, split_sentences(text), [1, 2])
+        annotation = annotation_from(text, split_sentences(text), [1, 2], Scored(np.ones(3)))
         assert [one.quote(text) for one in annotation.spans] == ["Orla slept.", "Fenwick woke."]
 
 
@@ -153,7 +153,8 @@ class TestModels:
 
         def recut(example):
             text, sentences = example.document.text, example.labels.sentences
-            annotation = annotation_from(text, sentences, [*example.labels.openings(), 10, 17])
+            cuts = [*example.labels.openings(), 10, 17]
+            annotation = annotation_from(text, sentences, cuts, Scored(np.ones(len(sentences))))
             return replace(example, labels=project(annotation, text, sentences))
 
         assert scores(examples) == scores(list(map(recut, examples)))

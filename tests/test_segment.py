@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scant
-from scant.brat.origin import origins
+from scant.labels.origins import origins
 from scant.models.storage import SHIPPED
 
 SHOP = (
@@ -138,9 +138,11 @@ def test_a_wrong_call_says_why(cli, tmp_path, arguments, code, message):
     assert message in cli("segment", write(tmp_path / "book.txt", BOOK), *arguments, code=code).stderr
 
 
-def test_segment_takes_text_and_not_a_path(tmp_path):
-    with pytest.raises(scant.UsageError, match="read the file first"):
-        scant.segment(tmp_path)
+def test_segment_takes_a_text_a_path_or_a_document(tmp_path):
+    given = STORY, write(tmp_path / "story.txt", STORY), scant.Document("story", STORY)
+    assert len({scant.segment(one).annotation for one in given}) == 1
+    with pytest.raises(scant.UsageError, match="not a bytes"):
+        scant.segment(STORY.encode())
 
 
 FRAGMENTS = [
@@ -197,11 +199,11 @@ def test_brat_files_are_valid_and_replace_nobodys_work(cli, tmp_path):
 
 
 def test_every_scene_tells_of_its_origin():
-    standoff = scant.segment(STORY).document.standoff
-    [origin] = origins(standoff)
+    annotation = scant.segment(STORY).annotation
+    [origin] = origins(annotation)
     assert (origin.model, origin.seen_in_training) == ("segmenter", False)
-    assert origins(standoff.splitlines()[-1]) == {origin}
-    assert origins(scant.segment(STORY, scenes=3).document.standoff) != {origin}
+    assert origins(scant.Annotation.of(annotation.spans[-1:])) == {origin}
+    assert origins(scant.segment(STORY, scenes=3).annotation) != {origin}
 
 
 @pytest.mark.parametrize("cut_into_chapters", [False, True])
@@ -242,7 +244,8 @@ def test_training_learns_the_labels_and_records_the_unlabelled_texts(cli, tmp_pa
     chosen = {"encoder": write_tiny_encoder(tmp_path / "encoder"), "unlabelled": str(unlabelled.parent)}
     chosen |= {"teachers": 2, "teacher_epochs": 2, "epochs": 60, "size": 16, "hidden": 16, "threshold": 0.5}
     scant.train("segmenter", gold, tmp_path / "model", settings=chosen)
-    assert scant.segment(STORY, tmp_path / "model").annotation == gold[0].annotation
+    found = scant.segment(STORY, tmp_path / "model").annotation.spans
+    assert [span.fragments for span in found] == [span.fragments for span in gold[0].spans]
     assert len(json.loads((tmp_path / "model" / "model.json").read_bytes())["trained_on"]["texts"]) > 1
     cli(
         "segment",

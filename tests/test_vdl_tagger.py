@@ -134,7 +134,7 @@ def test_force_replaces_an_annotation(cli, library):
     assert (library / "ames/gate.ann").read_text().startswith("T1\tVDL 0 ")
 
 
-@pytest.mark.parametrize("content", ["café".encode("cp1252"), "wide".encode("utf-16-le")])
+@pytest.mark.parametrize("content", [b"\0\1\2\xff", "wide".encode("utf-32")])
 def test_a_bad_file_does_not_stop_the_rest(cli, library, tmp_path, content):
     (library / "ames/bad.txt").write_bytes(content)
     message = cli("vdl", library, "-o", "out.json", "--jobs", 2, code=1).stderr
@@ -208,9 +208,7 @@ def test_a_wrong_call_says_why(cli, library, arguments, code, message):
     assert message in cli("vdl", library, *arguments, code=code).stderr
 
 
-def test_find_vdl_refuses_a_path_and_a_model_of_scenes(tmp_path):
-    with pytest.raises(scant.UsageError, match="read the file"):
-        scant.find_vdl(tmp_path)
+def test_find_vdl_refuses_a_model_of_scenes():
     with pytest.raises(scant.UsageError, match="not for vdl"):
         scant.find_vdl(STORY, scant.train("even", "sample"))
 

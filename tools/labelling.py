@@ -13,8 +13,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from scant import schema
-from scant.brat import format_annotation
-from scant.document import Annotation, Relation, Span
+from scant.annotation import Annotation, Relation, Span
+from scant.document import Document
 from scant.text.offsets import Range
 from scant.text.paragraphs import split_paragraphs
 from scant.text.sentences import split_sentences
@@ -177,7 +177,7 @@ def read_answers(texts: Path, files: list[Path]) -> dict[str, Answers]:
 def write(answers: dict[str, Answers], folder: Path) -> None:
     folder.mkdir(parents=True)
     for name, answer in answers.items():
-        standoff = format_annotation(Annotation.of(answer.spans, answer.relations), answer.text)
+        standoff = Document("", answer.text, Annotation.of(answer.spans, answer.relations)).standoff
         (folder / f"{name}.txt").write_bytes(answer.text.encode())
         (folder / f"{name}.ann").write_bytes(standoff.encode())
 

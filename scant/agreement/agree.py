@@ -16,7 +16,6 @@ from scant.comparison.pairs import Panel, leading, pair_up
 from scant.comparison.spans import Entities, Gamma, Segments, Visual
 from scant.corpus.loader import ReadingOptions
 from scant.corpus.sources import Source, several
-from scant.labels.sentences import splitter_of
 from scant.metrics.averages import require_seed
 from scant.metrics.chance import SHUFFLES
 from scant.metrics.leniency import Window, parse_windows
@@ -131,7 +130,7 @@ def _measure(
         score_document(panel.id, labels, windows, thesis, seed),
         [layer.compare_all(sides) for layer in layers],
         {name: Usage.of(side) for name, side in segmenting.items()},
-        splitter_of(leading(side.document for side in sides.values())),
+        leading(side.document for side in sides.values()).layout.splitter,
         starts_of(panel.id, {name: side.document for name, side in sides.items()}),
     )
 

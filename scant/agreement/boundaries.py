@@ -7,7 +7,6 @@ from itertools import combinations
 
 from scant.comparison.pairs import Pair
 from scant.comparison.reasons import EMPTY_TEXT, explained
-from scant.document import Segmentation
 from scant.metrics.averages import bootstrap_interval, mean
 from scant.metrics.chance import Run, chance_kappas
 from scant.metrics.kappa import Counts, beyond_chance, cohen_kappa, fleiss_kappa, krippendorff_alpha
@@ -15,6 +14,7 @@ from scant.metrics.leniency import Window, median_length
 from scant.metrics.matching import matched
 from scant.metrics.segmentation import sds_lengths
 from scant.schema import SDS
+from scant.segmentation import Segmentation
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from scant.brat.origin import Origin, origins
 from scant.document import Document
+from scant.labels.origins import Origin, origins
+from scant.schema import SEGMENT_LAYER
 
 
 class Start(NamedTuple):
@@ -42,7 +43,9 @@ class Start(NamedTuple):
 def starts_of(document_id: str, documents: Mapping[str, Document]) -> list[Start]:
     users: dict[Origin, list[str]] = defaultdict(list)
     for name, document in documents.items():
-        for origin in {one._replace(seen_in_training=False) for one in origins(document.standoff)}:
+        for origin in {
+            one._replace(seen_in_training=False) for one in origins(document.annotation, SEGMENT_LAYER)
+        }:
             users[origin].append(name)
     return [
         Start(

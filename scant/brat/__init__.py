@@ -3,6 +3,7 @@
 `format_lines(parse(content)) == content` for any content, well formed or not.
 """
 
+from scant.brat.lines import format_lines, format_record, mark, rewrite
 from scant.brat.parser import parse
 from scant.brat.records import (
     Attribute,
@@ -16,7 +17,6 @@ from scant.brat.records import (
     Relation,
     TextBound,
 )
-from scant.brat.writer import format_annotation, format_lines, format_record, mark, rewrite, standoff_of
 
 __all__ = [
     "Attribute",
@@ -29,11 +29,9 @@ __all__ = [
     "Record",
     "Relation",
     "TextBound",
-    "format_annotation",
     "format_lines",
     "format_record",
     "mark",
     "parse",
     "rewrite",
-    "standoff_of",
 ]

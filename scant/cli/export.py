@@ -13,6 +13,7 @@ from scant.cli.common import (
     reading_options,
     scheduler_option,
 )
+from scant.formats.registry import WRITTEN
 
 
 @click.command(
@@ -26,7 +27,7 @@ from scant.cli.common import (
 @click.option(
     "--format",
     required=True,
-    type=click.Choice(["iob", "sentences", "jsonl", "brat", "stss", "sceneml", "spacy"]),
+    type=click.Choice(WRITTEN),
     help="iob: a tag for each token. sentences: a table of labels. jsonl: a line for each document. "
     "stss: the shared task's JSON. sceneml: XML. spacy: a DocBin.",
 )

@@ -18,7 +18,7 @@ from scant.cli.common import (
 from scant.errors import ScantError
 
 if TYPE_CHECKING:
-    from scant.pipeline.library import Processed
+    from scant.pipeline.texts import Processed
 
 
 def text_options(shipped: str, *forms: str) -> Callable[[Command], Command]:

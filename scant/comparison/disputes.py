@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from scant.document import Segmentation
 from scant.schema import SDS
+from scant.segmentation import Segmentation
 
 NEAR_MISS = "near-miss"
 SPLIT_OR_MERGE = "split-or-merge"

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.loader import ReadingOptions, admit, text_difference, text_digest
+from scant.corpus.loader import ReadingOptions, admit, text_difference
 from scant.corpus.sources import Source, resolve
-from scant.document import Document, Segmentation
+from scant.document import Document
 from scant.errors import ScantError
-from scant.labels.sentences import segmentation_of, sentences_of
+from scant.labels.sentences import segmentation_of
+from scant.segmentation import Segmentation
 from scant.text.offsets import Range
 from scant.util.checks import as_list
 from scant.util.messages import listed
@@ -50,13 +51,15 @@ class Panel:
         self._require_one_text(documents)
         text = next((one.content for one in documents.values() if one.content is not None), None)
         return {
-            name: replace(one, content=text) if one.content is None else one
+            name: one.with_fetched_text(text) if one.content is None and text is not None else one
             for name, one in documents.items()
         }
 
     def read(self) -> dict[str, Side]:
         documents = self.documents()
-        sentences = sentences_of(leading(documents.values()))
+        layout = leading(documents.values()).layout
+        documents = {name: replace(one, layout=layout) for name, one in documents.items()}
+        sentences = layout.sentences
         return {
             name: Side(document, segmentation_of(document, sentences)) for name, document in documents.items()
         }
@@ -67,7 +70,7 @@ class Panel:
             entry, options = self.entries[name]
             if "texts-differ" in options.ignore or model.content == document.content is not None:
                 continue
-            if text_digest(model) != text_digest(document):
+            if model.layout.checksum != document.layout.checksum:
                 problem = text_difference(document, model, entry.text_path, self.entries[first][0].text_path)
                 raise ScantError(
                     f"{problem}\nOffsets into different texts cannot be compared; {problem.fix}."
@@ -78,7 +81,7 @@ def leading(documents: Iterable[Document]) -> Document:
     """The document whose sentences serve for all: the one with the finest frozen split, in any order."""
 
     def fineness(document: Document) -> tuple[int, Sequence[Range]]:
-        sentences = document.frozen.segmentation.sentences if document.frozen else []
+        sentences = document.layout.known.sentences or []
         return len(sentences), sentences
 
     return max(documents, key=fineness)
@@ -107,11 +110,10 @@ def read_sources(
     found = [resolve(source, options, by_annotator) for source in sources]
     _require_annotators(found, chosen)
     corpora = []
-    for source, corpus in zip(sources, found, strict=True):
+    for corpus in found:
         if set(chosen).intersection(corpus.annotators):
             corpus = corpus.by(None).keep(lambda entry: entry.annotator in chosen)
-        checked = isinstance(source, Corpus) or corpus.release
-        corpora.append(corpus if checked else admit(corpus, skip_invalid, jobs))
+        corpora.append(admit(corpus, skip_invalid, jobs))
     return corpora
 
 

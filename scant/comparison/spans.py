@@ -3,7 +3,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from scant.comparison.layer import Layer
@@ -19,7 +18,6 @@ from scant.metrics.segmentation import cuts
 from scant.metrics.windows import boundary_similarity, window_errors
 from scant.schema import ENTITY_TYPES, SEGMENT_TYPES, VDL
 from scant.text.offsets import Range
-from scant.text.tokens import count_words
 
 
 class _Cuts(NamedTuple):
@@ -116,7 +114,7 @@ class Entities(Layer[_Tokens, Counter[tuple[str, str]]]):
             if stretch.type
             for token in tagger.tokenizer.finditer(document.text, stretch.start, stretch.end)
         }
-        return _Tokens(types, document.frozen.tokens if document.frozen else _count_tokens(document.text))
+        return _Tokens(types, document.layout.counts[1])
 
     def compare(self, first: _Tokens, second: _Tokens) -> Counter[tuple[str, str]]:
         marked = first.types.keys() | second.types.keys()
@@ -132,12 +130,6 @@ class Entities(Layer[_Tokens, Counter[tuple[str, str]]]):
             scores[f"agreement_{kind.lower()}"] = share(counts[kind, kind], first[kind])
             scores[f"f1_{kind.lower()}"] = retrieval(counts[kind, kind], first[kind], second[kind]).f1
         return {key: scores[key] for key in self.headings}
-
-
-@lru_cache(maxsize=1)
-def _count_tokens(text: str) -> int:
-    """Each annotator of a text asks in turn, and this is most of the layer's cost."""
-    return count_words(text)[1]
 
 
 class _Descriptions(NamedTuple):

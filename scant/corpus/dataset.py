@@ -1,9 +1,10 @@
 """A collection of documents that are read one at a time, as they are needed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from scant.corpus.entries import Entry, MemoryEntry
 from scant.corpus.manifest import in_split_order
@@ -19,6 +20,17 @@ if TYPE_CHECKING:
     import pandas
 
 Result = TypeVar("Result")
+
+
+class Inventory(NamedTuple):
+    """What is marked in a document."""
+
+    span_types: frozenset[str]
+    layers: frozenset[str]
+
+    @classmethod
+    def of(cls, document: Document) -> "Inventory":
+        return cls(frozenset([span.type for span in document.spans]), document.layers)
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,16 +49,17 @@ class Corpus:
     """Whether `annotator` is the release's choice, and not the caller's."""
     derived: frozenset[str] = frozenset()
     """The annotators' folders that hold a consensus of the others."""
-    span_types: frozenset[str] | None = None
-    """The types that the check came across, where there was one."""
+    inventories: Mapping[str, Inventory] | None = None
+    """What the check found in each entry, by its name. None until there has been a check."""
     skipped: tuple[str, ...] = ()
     """The entries that were left out for their errors."""
-    unmarked: tuple[str, ...] = ()
-    """The entries in which the check found no span. They may only be unfinished."""
 
     @classmethod
     def of(cls, documents: Iterable[Document], name: str = "documents") -> "Corpus":
-        return cls(name, tuple(map(MemoryEntry.of, documents)))
+        entries = tuple(map(MemoryEntry.of, documents))
+        if twice := [name for name, uses in Counter(entry.name for entry in entries).items() if uses > 1]:
+            raise UsageError(f"two documents are called {twice[0]}; give each its own id or annotator")
+        return cls(name, entries)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -70,6 +83,12 @@ class Corpus:
     @property
     def splits(self) -> list[str]:
         return in_split_order(entry.split for entry in self.all_entries if entry.split)
+
+    @property
+    def unmarked(self) -> list[str]:
+        """The entries in which the check found nothing marked. They may only be unfinished."""
+        found = self.inventories or {}
+        return [entry.name for entry in self.entries if entry.name in found and not any(found[entry.name])]
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name}: {counted(len(self), 'document')}>"
@@ -102,20 +121,18 @@ class Corpus:
         if annotator is not None and annotator not in self.annotators:
             known = ", ".join(self.annotators) or "no annotators' folders"
             raise UsageError(f"{self.name} has no annotator {annotator!r}; it has {known}")
-        return replace(self, annotator=annotator, by_default=False, span_types=None)
+        return replace(self, annotator=annotator, by_default=False)
 
     def in_full(self) -> "Corpus":
         """Everybody's documents, unless the caller picked an annotator."""
         return self.by(None) if self.by_default else self
 
     def keep(self, wanted: Callable[[Entry], bool]) -> "Corpus":
-        return replace(self, all_entries=tuple(filter(wanted, self.all_entries)), span_types=None)
+        return replace(self, all_entries=tuple(filter(wanted, self.all_entries)))
 
     def one_of_each(self) -> "Corpus":
         """Each text once, whoever annotated it."""
-        return replace(
-            self, all_entries=tuple(entries[0] for entries in self._by_id.values()), span_types=None
-        )
+        return replace(self, all_entries=tuple(entries[0] for entries in self._by_id.values()))
 
     @property
     def has_several_annotators(self) -> bool:

@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from scant.document import Document
-from scant.errors import FormatError
+from scant.annotation import Annotation
+from scant.document import Document, Stored
+from scant.errors import FormatError, UsageError
+from scant.formats.registry import Format
+from scant.schema import TypeNames
 from scant.util.files import File, UnreadableError
 from scant.validation.options import Options
 from scant.validation.problems import Finding, Problem
-from scant.validation.standoff import check_annotation, read_standoff, reread_standoff
+from scant.validation.standoff import CheckedStandoff, check_annotation, read_standoff, reread_standoff
 
 
 class Loaded(NamedTuple):
@@ -61,16 +64,19 @@ class BratEntry(Entry):
 
     def document(self, options: Options) -> Document:
         content, text = self._contents()
-        annotation, standoff, _ = reread_standoff(content, text, options)
-        return Document(self.id, text, annotation, self.annotator, standoff)
+        return self._document(text, reread_standoff(content, text, options))
 
     def _load(self, options: Options) -> Loaded:
         content, text = self._contents()
         try:
-            annotation, standoff, problems = read_standoff(content, text, options, str(self.ann))
+            checked = read_standoff(content, text, options, str(self.ann))
         except FormatError as error:
             raise UnreadableError(str(self.ann), str(error)) from None
-        return Loaded(Document(self.id, text, annotation, self.annotator, standoff), problems)
+        return Loaded(self._document(text, checked), checked.problems)
+
+    def _document(self, text: str, read: CheckedStandoff) -> Document:
+        stored = Stored(text, read.annotation, read.standoff)
+        return Document(self.id, text, read.annotation, self.annotator, stored=stored)
 
     def _contents(self) -> tuple[str, str]:
         if self.txt is None:
@@ -79,45 +85,63 @@ class BratEntry(Entry):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FileEntry(Entry):
-    """The shared task's `.json` or SceneML's `.xml`: one file that holds both text and annotation."""
+class _WholeEntry(Entry):
+    """One whose annotation comes ready made, and not as lines. Mapping and checking act on that."""
+
+    @abstractmethod
+    def _as_given(self) -> Document: ...
+
+    def document(self, options: Options) -> Document:
+        return with_types_read(self._as_given(), options.vocabulary)
+
+    def _load(self, options: Options) -> Loaded:
+        document = self.document(options)
+        if document.content is None and document.untouched:  # it was checked when it was released
+            return Loaded(document, [])
+        return Loaded(document, check_annotation(document.annotation, document.text, options, self.text_path))
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileEntry(_WholeEntry):
+    """One file, in any format of the registry."""
 
     file: File
+    format: Format
 
     @property
     def text_path(self) -> str:
         return str(self.file)
 
-    def document(self, options: Options) -> Document:
-        from scant.formats import sceneml, stss
-
+    def _as_given(self) -> Document:
         try:
-            if str(self.file).lower().endswith(".json"):
-                document = stss.read(self.file.read_text(), self.id)
-            else:
-                document = sceneml.read(self.file.read(), self.id)
+            return replace(self.format.read(self.file, self.id), annotator=self.annotator)
         except FormatError as error:
             raise UnreadableError(str(self.file), str(error), line=error.line) from None
-        return replace(document, annotator=self.annotator)
-
-    def _load(self, options: Options) -> Loaded:
-        document = self.document(options)
-        return Loaded(document, check_annotation(document.annotation, document.text, options, str(self.file)))
 
 
 @dataclass(frozen=True, kw_only=True)
-class MemoryEntry(Entry):
+class MemoryEntry(_WholeEntry):
     held: Document
 
     @classmethod
     def of(cls, document: Document) -> "MemoryEntry":
+        if not isinstance(document, Document):
+            raise UsageError(
+                f"a list of documents holds only `scant.Document`s, not a {type(document).__name__}"
+            )
         size, split = len(document.content or ""), document.metadata.get("split")
         return cls(id=document.id, annotator=document.annotator, split=split, size=size, held=document)
 
-    def document(self, options: Options) -> Document:
+    def _as_given(self) -> Document:
         return self.held
 
-    def _load(self, options: Options) -> Loaded:
-        held = self.held
-        problems = [] if held.frozen else check_annotation(held.annotation, held.text, options, self.name)
-        return Loaded(held, problems)
+
+def with_types_read(document: Document, names: TypeNames) -> Document:
+    annotation = document.annotation
+    types = {span.type for span in annotation.spans} | {arc.type for arc in annotation.relations}
+    read = {kind: names.read(kind) for kind in types}
+    if all(kind == ours for kind, ours in read.items()):
+        return document
+    spans = [replace(span, type=read[span.type]) for span in annotation.spans]
+    arcs = [replace(arc, type=read[arc.type]) for arc in annotation.relations]
+    return document.with_annotation(Annotation.of(spans, arcs, annotation.empty_layers))

@@ -10,10 +10,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 from scant.corpus.entries import BratEntry, Entry, FileEntry
+from scant.formats.registry import format_of
 from scant.util.files import File, UnreadableError
 from scant.validation.options import Options
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
+Copy = TypeVar("Copy", File, FileEntry)
 
 PROJECT_FILE = "scant-project.json"
 """Written by `scant init`. Where it stands, the sub-folders are annotators."""
@@ -44,11 +46,13 @@ def without_brat_links(files: Mapping[str, File]) -> Mapping[str, File]:
 
 def with_suffix(files: Mapping[str, File], *suffixes: str) -> dict[str, File]:
     """The files that have one of the suffixes, in whatever case, by their names without it."""
+    return _by_stem({name: file for name, file in files.items() if name.lower().endswith(suffixes)})
+
+
+def _by_stem(files: Mapping[str, File]) -> dict[str, File]:
     found: dict[str, File] = {}
     for name, file in files.items():
-        stem, ending = posixpath.splitext(name)
-        if ending.lower() not in suffixes:
-            continue
+        stem = posixpath.splitext(name)[0]
         if stem in found:
             file = found[stem]._replace(
                 fault=f"it and {file} would both be called {stem}; rename one of them"
@@ -76,18 +80,23 @@ def brat_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[
     return entries
 
 
-def file_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[FileEntry]:
-    """One entry for each `.json` and `.xml`."""
-    found = with_suffix(files, ".json", ".xml")
-    found.pop(PROJECT_FILE.removesuffix(".json"), None)
-    entries = [FileEntry(id=stem, file=file, size=file.size) for stem, file in found.items()]
-    if by_annotator or _folders_share_a_text(found, _text_within):
+def file_entries(files: Mapping[str, File], annotated: bool) -> list[FileEntry]:
+    """One entry for each file in a format of annotations, or for each in a format of stories alone."""
+    formats = {name: format_of(name, file) for name, file in files.items() if name != PROJECT_FILE}
+    wanted = {name: found for name, found in formats.items() if found and found.annotated == annotated}
+    format_by_stem = {posixpath.splitext(name)[0]: found for name, found in wanted.items()}
+    return [
+        FileEntry(id=stem, file=file, format=format_by_stem[stem], size=file.size)
+        for stem, file in _by_stem({name: files[name] for name in wanted}).items()
+    ]
+
+
+def annotated_file_entries(files: Mapping[str, File], by_annotator: bool = False) -> list[FileEntry]:
+    entries = file_entries(files, annotated=True)
+    by_stem = {entry.id: entry for entry in entries}
+    if by_annotator or _folders_share_a_text(by_stem, lambda entry: entry.document(Options()).text):
         return [_under_annotator(entry) for entry in entries]
     return entries
-
-
-def _text_within(file: File) -> str:
-    return FileEntry(id="", file=file).document(Options()).text
 
 
 def _under_annotator(entry: AnyEntry) -> AnyEntry:
@@ -95,7 +104,7 @@ def _under_annotator(entry: AnyEntry) -> AnyEntry:
     return replace(entry, id=name, annotator=annotator) if name else entry
 
 
-def _folders_share_a_text(files: Mapping[str, File], text_of: Callable[[File], str]) -> bool:
+def _folders_share_a_text(files: Mapping[str, Copy], text_of: Callable[[Copy], str]) -> bool:
     namesakes = defaultdict(list)
     for stem, file in files.items():
         if "/" in stem:
@@ -103,7 +112,7 @@ def _folders_share_a_text(files: Mapping[str, File], text_of: Callable[[File], s
     return any(_any_alike(group, text_of) for group in namesakes.values() if len(group) > 1)
 
 
-def _any_alike(files: Iterable[File], text_of: Callable[[File], str]) -> bool:
+def _any_alike(files: Iterable[Copy], text_of: Callable[[Copy], str]) -> bool:
     """A copy that was saved on Windows is still a copy, and the checks will say how it differs."""
     seen = set()
     for file in files:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 
 from scant.corpus.manifest import Listing
-from scant.document import Segment, Segmentation
 from scant.labels.sentences import PARTLY_VDL
 from scant.schema import NON_SCENE, SDS, ST
+from scant.segmentation import Segment, Segmentation
 from scant.text.offsets import Range
 
 _SCENE_IDS = {SDS: "s[0-9]+", ST: "(s[0-9]+)?", NON_SCENE: ""}  # an ST may share its id with an SDS

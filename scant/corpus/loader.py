@@ -10,14 +10,13 @@ from functools import partial
 from os.path import commonprefix
 from typing import Any, NamedTuple, TypedDict
 
-from scant.corpus.dataset import Corpus
+from scant.corpus.dataset import Corpus, Inventory
 from scant.corpus.entries import Entry
 from scant.corpus.release import installed
 from scant.corpus.sources import Source, find_release, resolve, several
 from scant.document import Document
 from scant.errors import ScantError, ScantWarning, cause_of
 from scant.util import parallel
-from scant.util.checksums import checksum
 from scant.util.messages import counted, excerpt, listed
 from scant.util.output import StrPath
 from scant.validation.options import Options
@@ -73,7 +72,7 @@ class ReadingOptions(TypedDict, total=False):
 
 class _Verdict(NamedTuple):
     problems: list[Problem]
-    span_types: frozenset[str] = frozenset()
+    inventory: Inventory | None = None
     text_digest: str | None = None
 
 
@@ -88,7 +87,8 @@ def validate(
 ) -> ValidationReport:
     """Check every document of one source or several. A source with nothing to check raises `ScantError`."""
     options = Options.of(schema, ignore, map)
-    corpora = [replace(resolve(one, options), options=options) for one in several(source)]
+    corpora = [resolve(one, options) for one in several(source)]
+    corpora = [replace(one, options=replace(one.options, ignore=options.ignore)) for one in corpora]
     corpora = [corpus.in_full() if annotator is None else corpus.by(annotator) for corpus in corpora]
     for corpus in corpora:
         if corpus.release and any(entry.text is None for entry in corpus.release.entries()):
@@ -122,9 +122,9 @@ def read(
     corpus = resolve(source, Options.of(schema, ignore, map, types), by_annotator)
     if annotator is not None:
         corpus = corpus.by(annotator)
-    if isinstance(source, Corpus) or corpus.release:
-        return corpus
-    return admit(corpus.keep(lambda entry: annotator in (None, entry.annotator)), skip_invalid, jobs)
+        if not (corpus.release or corpus.inventories):
+            corpus = corpus.keep(lambda entry: entry.annotator == annotator)
+    return admit(corpus, skip_invalid, jobs)
 
 
 def load_corpus(name: StrPath, version: str | None = None, *, annotator: str | None = None) -> Corpus:
@@ -135,7 +135,9 @@ def load_corpus(name: StrPath, version: str | None = None, *, annotator: str | N
 
 
 def admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
-    """Check a corpus, and keep the documents that can be read."""
+    """Check a corpus, unless that has been done, and keep the documents that can be read."""
+    if corpus.inventories or (corpus.release and not corpus.options.vocabulary.renamed):
+        return corpus
     verdicts = _check(corpus, jobs)
     problems = [problem for verdict in verdicts for problem in verdict.problems]
     errors = [problem for problem in problems if problem.blocks_reading]
@@ -143,11 +145,12 @@ def admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
         raise InvalidDataError(errors)
     admitted, skipped, reasons = {}, [], []
     for entry, verdict in zip(corpus.entries, verdicts, strict=True):
-        if verdict.text_digest is None or any(problem.blocks_reading for problem in verdict.problems):
+        if verdict.inventory is None or any(problem.blocks_reading for problem in verdict.problems):
             skipped.append(entry.name)
             reasons.append(next((str(one) for one in verdict.problems if one.blocks_reading), entry.name))
         else:
-            admitted[id(entry)] = verdict.span_types
+            admitted[entry.name] = verdict.inventory
+    left_out = set(skipped)
     if not admitted:
         raise ScantError(f"{corpus.name} has no document that can be read; see `scant validate`")
     if skipped:
@@ -156,10 +159,8 @@ def admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
     if mended := [f"{problem.place} [{problem.code}]" for problem in problems if problem.recovered]:
         message = f"read {counted(len(mended), 'record')} that brat had broken: {listed(mended, 3)}"
         warnings.warn(f"{message}; `scant fix` repairs the files", ScantWarning, stacklevel=3)
-    corpus = corpus.keep(lambda entry: id(entry) in admitted)
-    unmarked = tuple(entry.name for entry in corpus.entries if not admitted[id(entry)])
-    span_types = frozenset().union(*admitted.values())
-    return replace(corpus, span_types=span_types, skipped=tuple(skipped), unmarked=unmarked)
+    corpus = corpus.keep(lambda entry: entry.name not in left_out)
+    return replace(corpus, inventories=admitted, skipped=(*corpus.skipped, *skipped))
 
 
 def _check(corpus: Corpus, jobs: parallel.Jobs) -> list[_Verdict]:
@@ -184,8 +185,8 @@ def _judge(options: Options, entry: Entry) -> _Verdict:
         return _failed(entry, cause_of(error))
     if document is None:
         return _Verdict(problems)
-    digest = text_digest(document) if entry.annotator else ""
-    return _Verdict(problems, frozenset([span.type for span in document.spans]), digest)
+    digest = document.layout.checksum if entry.annotator else ""
+    return _Verdict(problems, Inventory.of(document), digest)
 
 
 def _failed(entry: Entry, cause: str = parallel.CRASHED) -> _Verdict:
@@ -203,10 +204,6 @@ def _blame_odd_copies(group: Sequence[tuple[Entry, _Verdict]], options: Options)
             )
             follows_from_it = ("offset-drift", "text-mismatch")
             verdict.problems[:] = [problem, *(p for p in verdict.problems if p.code not in follows_from_it)]
-
-
-def text_digest(document: Document) -> str:
-    return document.frozen.text_sha256 if document.frozen else checksum(document.text)
 
 
 def text_difference(document: Document, model: Document, path: str, model_path: str) -> Problem:

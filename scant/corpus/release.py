@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scant import brat
-from scant.corpus.entries import Entry, Loaded
+from scant.corpus.entries import Entry, Loaded, with_types_read
 from scant.corpus.frozen_labels import thaw
 from scant.corpus.manifest import (
     MANIFEST,
@@ -18,14 +18,15 @@ from scant.corpus.manifest import (
     read_manifest,
     sentences_path,
 )
-from scant.document import Document, Frozen
+from scant.document import Document, Stored
 from scant.errors import FormatError, MissingTextError, ScantError
-from scant.labels.sentences import project
 from scant.package import bundled
+from scant.schema import TypeNames
+from scant.text.layout import Known, Layout
 from scant.util.checksums import sha256
 from scant.util.files import File, UnreadableError, list_files
 from scant.validation.options import Options
-from scant.validation.standoff import read_standoff, to_annotation, with_names
+from scant.validation.standoff import read_standoff, to_annotation
 
 OFFICIAL = "scant"
 """The name of Alrashid and Gaizauskas' corpus, which is a release only once it has been fetched."""
@@ -179,7 +180,7 @@ class ReleaseEntry(Entry):
 
     def _load(self, options: Options) -> Loaded:
         document = self.document(options)
-        if document.content is None or document.standoff is None:
+        if document.content is None:
             return Loaded(document, [])
         options = replace(options, sceneml=options.sceneml and self.header.schema == "sceneml")
         path = f"{self.standoff.release}/{self.standoff.name}"
@@ -197,23 +198,26 @@ class ReleaseEntry(Entry):
             raise UnreadableError(str(self.standoff.file), str(error)) from None
         if text is not None and not self.header.has_texts:
             lines = with_quotes(lines, text)
-        published, lines = lines, with_names(lines, options.vocabulary)
-        annotation, _ = to_annotation(lines, options.vocabulary, listing.characters)
+        # Releases of scant 0.2.0 read SceneML's spellings under any schema.
+        literal = self.header.schema == "none" and self.header.splitter != "fiction-1"
+        names = TypeNames(literal=literal or options.vocabulary.literal)
+        annotation, _ = to_annotation(lines, names, listing.characters)
         try:
-            segmentation = thaw(self.sentences.read_text(), str(self.annotator), listing)
+            labels = thaw(self.sentences.read_text(), str(self.annotator), listing)
         except (ValueError, RecursionError) as error:
             raise self.sentences.damaged(error) from None
-        if lines != published:
-            if text is None:
-                raise MissingTextError(
-                    f"--map needs the texts; run `scant corpus fetch {self.standoff.release}`"
-                )
-            segmentation = project(annotation, text, segmentation.sentences)
-        frozen = Frozen(
-            segmentation, listing.words, listing.tokens, listing.text_sha256, self.header.splitter
+        counts = listing.words, listing.tokens
+        known = Known(None, labels.sentences, self.header.splitter, counts, listing.text_sha256)
+        published = Document(
+            *(self.id, text, annotation, self.annotator),
+            metadata={"corpus": self.standoff.release, "work": listing.work, "split": listing.split},
+            layout=Layout(text or "", known),
+            stored=Stored(text, annotation, brat.format_lines(lines), labels),
         )
-        metadata = {"corpus": self.standoff.release, "work": listing.work, "split": listing.split}
-        return Document(self.id, text, annotation, self.annotator, brat.format_lines(lines), frozen, metadata)
+        document = with_types_read(published, names.then(options.vocabulary))
+        if text is None and document is not published:
+            raise MissingTextError(f"--map needs the texts; run `scant corpus fetch {self.standoff.release}`")
+        return document
 
 
 def with_quotes(lines: Iterable[brat.Line], text: str) -> list[brat.Line]:

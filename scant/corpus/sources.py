@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +11,20 @@ from typing import cast
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.folders import DECISIONS, brat_entries, file_entries, with_suffix, without_brat_links
+from scant.corpus.folders import (
+    DECISIONS,
+    annotated_file_entries,
+    brat_entries,
+    file_entries,
+    with_suffix,
+    without_brat_links,
+)
 from scant.corpus.manifest import MANIFEST, NAME, is_manifest
 from scant.corpus.release import OFFICIAL, Release, installed
 from scant.document import Document
-from scant.errors import ScantError, UsageError
+from scant.errors import ScantError, ScantWarning, UsageError
 from scant.util.files import File, list_files
+from scant.util.messages import listed
 from scant.validation.options import Options
 
 Source = str | os.PathLike[str] | Corpus | Document | Iterable[Document]
@@ -23,10 +32,15 @@ Source = str | os.PathLike[str] | Corpus | Document | Iterable[Document]
 _CORPUS_NAME = re.compile(rf"({NAME})(?:@([\w.]+))?")
 
 
+class NotAnnotatedError(ScantError):
+    """What was named as a SOURCE is a TEXT."""
+
+
 def resolve(source: Source, options: Options, by_annotator: bool = False) -> Corpus:
     """Find the documents. `by_annotator` takes a folder's sub-folders for annotators without asking."""
     if isinstance(source, Corpus):
-        return source
+        options = source.options.then(options)
+        return source if options == source.options else replace(source, options=options, inventories=None)
     if isinstance(source, str | os.PathLike):
         corpus = _locate(os.fspath(source), by_annotator)
     else:
@@ -68,25 +82,30 @@ def _locate(source: str, by_annotator: bool) -> Corpus:
     raise ScantError(f"{source}: there is no such file or folder")
 
 
+def is_container(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() == ".zip"
+
+
 def _at_path(path: Path, by_annotator: bool) -> Corpus:
-    files: Mapping[str, File]
-    if path.is_dir():
-        files = list_files(path)
-    elif path.suffix.lower() == ".zip":
-        files = _unwrapped(list_files(path))
-    else:
-        files = _with_partner(path)
+    files: Mapping[str, File] = list_files(path) if is_container(path) else with_partner(path)
+    if is_container(path) and not path.is_dir():
+        files = _unwrapped(files)
     if is_manifest(files.get(MANIFEST)):
         return _released(Release.of(files, str(path)))
     files = without_brat_links(_outside_releases(files))
-    entries: Sequence[Entry] = brat_entries(files, by_annotator) or file_entries(files, by_annotator)
+    entries: Sequence[Entry] = brat_entries(files, by_annotator)
+    if not entries:
+        entries = annotated_file_entries(files, by_annotator)
+    elif others := [str(one.file) for one in file_entries(files, True) if one.format.recognises(one.file)]:
+        message = f"read {path} as a brat folder, and passed over the annotations in {listed(others)}"
+        warnings.warn(message, ScantWarning, stacklevel=2)
     if not entries:
         hint = "a brat folder holds .ann files beside their .txt"
-        if with_suffix(files, ".txt"):
+        if has_texts := bool(file_entries(files, annotated=False)) or not is_container(path):
             hint += ". For plain texts, `scant init` starts a project and `scant segment` finds the scenes"
         if str(path) in (OFFICIAL, *installed()):
             hint = f"for the corpus of that name, write {path}@VERSION"
-        raise ScantError(f"{path}: found no annotations; {hint}")
+        raise (NotAnnotatedError if has_texts else ScantError)(f"{path}: found no annotations; {hint}")
     derived = frozenset(posixpath.dirname(name) for name in files if posixpath.basename(name) == DECISIONS)
     return Corpus(str(path), tuple(entries), derived=derived)
 
@@ -113,7 +132,7 @@ def _unwrapped(files: Mapping[str, File]) -> Mapping[str, File]:
     return files
 
 
-def _with_partner(path: Path) -> Mapping[str, File]:
+def with_partner(path: Path) -> Mapping[str, File]:
     """One file, or both halves of a brat pair when either is named."""
     pair = (".ann", ".txt")
     if path.suffix.lower() not in pair:

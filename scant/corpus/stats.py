@@ -12,7 +12,6 @@ from scant.corpus.sources import Source
 from scant.document import Document
 from scant.labels.sentences import segmentation_of
 from scant.schema import ENTITY_TYPES, NON_SCENE, SDS, ST, VISUAL_TYPES
-from scant.text.tokens import count_words
 from scant.util.tables import Cell, Table, render
 
 if TYPE_CHECKING:
@@ -89,8 +88,8 @@ def stats(source: Source, *, annotator: str | None = None, **options: Unpack[Rea
 
 
 def _count(document: Document) -> DocumentCounts:
-    labels, frozen, select = segmentation_of(document), document.frozen, document.annotation.select
-    words, tokens = (frozen.words, frozen.tokens) if frozen else count_words(document.text)
+    labels, select = segmentation_of(document), document.annotation.select
+    words, tokens = document.layout.counts
     counts = {
         "sentences": len(labels.sentences),
         "words": words,

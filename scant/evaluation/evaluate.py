@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from scant.brat.origin import origins
 from scant.comparison.pairs import Panel, pair_sides
 from scant.comparison.reasons import EMPTY_TEXT, NO_TEXT, TOO_SHORT
 from scant.corpus.loader import ReadingOptions, read
 from scant.corpus.sources import Source
-from scant.document import Document, Segmentation
+from scant.document import Document
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.evaluation.results import DocumentEvaluation, Evaluation
 from scant.formats import stss
-from scant.labels.sentences import segmentation_of, splitter_of
+from scant.labels.origins import origins
+from scant.labels.sentences import segmentation_of
 from scant.metrics.averages import Scores, bootstrap_interval, require_seed
 from scant.metrics.classification import Retrieval, confusion_scores
 from scant.metrics.leniency import Window, median_length
@@ -30,7 +30,8 @@ from scant.metrics.segmentation import (
     stss_scores,
 )
 from scant.package import signature
-from scant.schema import SEGMENT_TYPES
+from scant.schema import SEGMENT_LAYER, SEGMENT_TYPES
+from scant.segmentation import Segmentation
 from scant.util import parallel
 from scant.util.messages import counted, listed
 from scant.validation.options import Options
@@ -148,20 +149,16 @@ def _score(window: Window, panel: Panel) -> _Scored:
         }
     return _Scored(
         DocumentEvaluation(panel.id, scores, floor, _reason(scores, gold, labels)),
-        splitter_of(gold),
-        predicted is not None and _seen_in_training(predicted),
+        gold.layout.splitter,
+        predicted is not None
+        and any(one.seen_in_training for one in origins(predicted.annotation, SEGMENT_LAYER)),
         [
             f"{side}/{panel.id}"
             for side, one in documents.items()
             if not one.annotation.select(*SEGMENT_TYPES)
         ],
-        sorted({origin.model for origin in origins(gold.standoff)}),
+        sorted({origin.model for origin in origins(gold.annotation, SEGMENT_LAYER)}),
     )
-
-
-def _seen_in_training(predicted: Document) -> bool:
-    noted = any(origin.seen_in_training for origin in origins(predicted.standoff))
-    return noted or predicted.metadata.get("seen_in_training") == "yes"
 
 
 def _stated(document: Document) -> Sequence[TypedSegment] | None:

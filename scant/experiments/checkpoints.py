@@ -20,7 +20,10 @@ class Checkpoints:
         package = Path(__file__).parent.parent
         code = sha256(b"".join(map(Path.read_bytes, sorted(package.rglob("*.py")))))
         # An outcome also names documents and books, and is scored on the shared task's own segments.
-        rest = [(one.document.id, book_of(one), one.document.annotation.stated) for one in examples]
+        rest = [
+            (one.document.id, book_of(one), (stored := one.document.untouched) and stored.exact_segments)
+            for one in examples
+        ]
         self._shared = [code, digest_of(examples), checksum(ascii(rest)), *settings]
 
     def read(self, key: Sequence[object]) -> dict[str, Any] | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from scant.corpus.loader import text_digest
 from scant.errors import ScantError
 from scant.experiments.folds import Fold
 from scant.models.examples import Labelled
@@ -12,7 +11,7 @@ from scant.models.unlabelled import read_unlabelled
 
 def refuse_shared_texts(examples: Sequence[Labelled], plan: Sequence[Fold]) -> None:
     """Two documents may hold one text. The thesis' folds part a single document, which is meant."""
-    digests = [text_digest(example.document) for example in examples]
+    digests = [example.document.layout.checksum for example in examples]
     for fold in plan:
         for kind, scored in fold.scored.items():
             for role, part in ("training", fold.train), ("dev", {} if kind == "dev" else fold.dev):
@@ -37,9 +36,9 @@ def refuse_seen_texts(
         for _ in read_unlabelled(unlabelled, (document for _, document in scored.values())):
             pass  # reading them is the check
         return
-    trained = [document.id for _, document in scored.values() if model.has_seen(document.text)]
+    trained = [document.id for _, document in scored.values() if model.has_seen(document.layout)]
     dev_texts = model.provenance.dev_texts
-    tuned = [one.id for kind, one in scored.values() if kind != "dev" and text_digest(one) in dev_texts]
+    tuned = [one.id for kind, one in scored.values() if kind != "dev" and one.layout.checksum in dev_texts]
     for how, names in ("trained", trained), ("tuned", tuned):
         if names:
             raise ScantError(

@@ -20,7 +20,6 @@ from scant.experiments.earlier_runs import merged, read_results
 from scant.experiments.folds import HELD_OUT, Fold, Part, book_of, by_book, by_split, stratified, with_dev
 from scant.experiments.leaks import refuse_seen_texts, refuse_shared_texts
 from scant.experiments.outside import with_outside
-from scant.labels.sentences import splitter_of
 from scant.models.base import Example
 from scant.models.catalogue import MODELS
 from scant.models.examples import Labelled, Selection, corpus_digest, digest_of
@@ -89,7 +88,7 @@ def experiment(
         labels=selection.summary(corpus),
         protocol=protocol,
         folds=len(plan),
-        splitter=splitter_of(examples[0].document),
+        splitter=examples[0].document.layout.splitter,
         seed=seed,
     )
     scored = [
@@ -198,10 +197,10 @@ class _Run:
         started = time.perf_counter()
         if trains:
             model = create(model.name, asdict(model.settings), model.seed)  # no fold inherits from another
-            lessons = self.selection.lessons(self._described(model, fold.train), self._extra(model))
-            model.fit(lessons, self._described(model, fold.dev))
+            lessons = self.selection.lessons(self._featurized(model, fold.train), self._extra(model))
+            model.fit(lessons, self._featurized(model, fold.dev))
         observations = {
-            kind: self.design.observe(model, self._described(model, part))
+            kind: self.design.observe(model, self._featurized(model, part))
             for kind, part in fold.scored.items()
         }
         outcome = {"tuned": model.tuned, "observations": observations}
@@ -210,7 +209,7 @@ class _Run:
         self.progress(f"{step}: {time.perf_counter() - started:.1f} s")
         return outcome
 
-    def _described(self, model: AnyModel, part: Part) -> list[Example[Any]]:
+    def _featurized(self, model: AnyModel, part: Part) -> list[Example[Any]]:
         return [replace(self._example(model, self.examples[index]), chosen=part[index]) for index in part]
 
     def _extra(self, model: AnyModel) -> list[Example[Any]]:
@@ -219,6 +218,6 @@ class _Run:
     def _example(self, model: AnyModel, example: Labelled) -> Example[Any]:
         known = self._features.setdefault(model.feature_kind, {})
         if id(example) not in known:
-            known[id(example)] = model.described(example)
+            known[id(example)] = model.featurized(example)
         described: Example[Any] = known[id(example)]
         return described

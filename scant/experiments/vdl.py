@@ -32,7 +32,7 @@ class _Visual(Design):
         """A confusion matrix for each unit, with a row for each gold label."""
         counts: dict[str, Counter[Any]] = {"sentence": Counter(), "token": Counter()}
         for example in examples:
-            predicted = model.annotate(example.document.text, example.labels.sentences, example.features)
+            predicted = model.annotate(example.layout, example.features)
             counts["sentence"] += sentence_confusion(example, predicted)
             if model.finds_spans:
                 counts["token"] += token_confusion(example, predicted)

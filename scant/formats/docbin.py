@@ -1,23 +1,50 @@
 """spaCy's `Doc`, with scant's tokens and sentences, for a `DocBin`."""
 
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, BinaryIO
 
 from scant.document import Document
-from scant.labels.sentences import sentences_of
+from scant.errors import ScantError, UsageError
+from scant.formats.writer import Writer, lost_records
 from scant.labels.tokens import SNAPPED, SPLIT, Tagger
-from scant.schema import ENTITY_TYPES, SEGMENT_TYPES, VISUAL_TYPES
+from scant.package import require
+from scant.schema import ENTITY_LAYER, LAYER_OF
 from scant.text.paragraphs import trim
+from scant.util.checkpoints import Piece
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, DocBin
     from spacy.vocab import Vocab
 
-_GROUP_OF = {
-    kind: group
-    for group, kinds in {"segments": SEGMENT_TYPES, "entities": ENTITY_TYPES, "vdl": VISUAL_TYPES}.items()
-    for kind in kinds
-}
+MAX_DOCBIN_BYTES = 100_000_000
+"""A DocBin is written and read whole, and takes over a hundred times its text in memory."""
+
+
+class DocBinWriter(Writer):
+    names_annotators = False
+
+    def check(self, to_file: bool, size: int = 0) -> None:
+        if not to_file:
+            raise UsageError("a DocBin is binary; name a file with -o, such as train.spacy")
+        require("spacy", "writing a DocBin")
+        if size > MAX_DOCBIN_BYTES:
+            limit = f"the limit of {MAX_DOCBIN_BYTES // 10**6} MB for one DocBin"
+            raise ScantError(f"the source is over {limit}; export one folder or split at a time")
+
+    def piece(self, document: Document) -> Piece:
+        from spacy.vocab import Vocab
+
+        doc, changes = to_doc(document, Vocab())
+        alone = new_bin()
+        alone.add(doc)
+        return Piece(alone.to_bytes(), changes + lost_records(document))
+
+    def join(self, contents: Iterable[bytes], stream: BinaryIO) -> None:
+        docs = new_bin()
+        for content in contents:
+            docs.merge(new_bin().from_bytes(content))
+        stream.write(docs.to_bytes())
 
 
 def new_bin() -> "DocBin":
@@ -45,7 +72,7 @@ def to_doc(document: Document, vocab: "Vocab") -> tuple["Doc", Counter[str]]:
                 marked := doc.char_span(start, end, span.type, alignment_mode="expand", span_id=scene)
             ):
                 changes[SNAPPED] += (marked.start_char, marked.end_char) != (start, end)
-                groups[_GROUP_OF.get(span.type, "entities")].append(marked)
+                groups[LAYER_OF.get(span.type, ENTITY_LAYER)].append(marked)
     doc.spans.update(groups)
     if groups["entities"]:
         doc.set_ents(filter_spans(groups["entities"]))
@@ -67,7 +94,10 @@ def _tokenized(document: Document, vocab: "Vocab") -> "Doc":
     ends: list[int] = []
     opens: list[bool | int | None] = []
     position, previous = 0, 0
-    for sentence, start, end in [*Tagger(text, sentences_of(document)).tokens(), (0, len(text), len(text))]:
+    for sentence, start, end in [
+        *Tagger(text, document.layout.sentences).tokens(),
+        (0, len(text), len(text)),
+    ]:
         for first, after, opening in (position, start, False), (start, end, sentence != previous):
             if first < after:
                 starts.append(first)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from scant.document import Document
+from scant.formats.writer import Writer
 from scant.labels.tokens import OUTSIDE, Tagger, tags_at
 from scant.text.offsets import Range
+from scant.util.checkpoints import Piece
 
 DOCUMENT_START = f"-DOCSTART-\t{OUTSIDE}\n\n"
 
@@ -39,3 +41,15 @@ def write(
 @lru_cache(maxsize=1024)
 def _line_ends(kind: str | None, opens: bool, closes: bool, scheme: str) -> list[str]:
     return [f"\t{tag}\n" for tag in tags_at(kind, opens, closes, scheme)]
+
+
+class IobWriter(Writer):
+    options = ("types", "scheme", "tokens", "sentences")
+    names_annotators = False
+
+    def piece(self, document: Document) -> Piece:
+        style = self.style
+        content, changes = write(
+            document, style.sentences_of(document), style.types, style.scheme, style.tokens
+        )
+        return Piece(content.encode(), changes)

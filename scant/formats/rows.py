@@ -1,12 +1,13 @@
 """A document as rows: one for each sentence, token or scene. Columns are named with their Arrow types."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
-from scant.document import Document, Span
-from scant.labels.sentences import segmentation_of, sentences_of
+from scant.annotation import Span
+from scant.document import Document
+from scant.labels.sentences import segmentation_of
 from scant.labels.tokens import Tagger
-from scant.schema import ENTITY_TYPES, SDS, SEGMENT_TYPES, VDL, VISUAL_TYPES
+from scant.schema import ENTITY_TYPES, SDS, SEGMENT_TYPES, VDL, VDL_LAYER
 from scant.text.offsets import Range
 
 if TYPE_CHECKING:
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 Row = tuple[Any, ...]
 
-_ROWS_IN_A_GROUP = 50_000
 _DOCUMENT = {"document": "string", "annotator": "string"}
 _PLACE = {"sentence": "int64", "start": "int64", "end": "int64"}
 SENTENCE_COLUMNS = {
@@ -56,9 +56,9 @@ def sentence_rows(
 
 def token_rows(document: Document) -> list[Row]:
     text, select = document.text, document.annotation.select
-    tagger = Tagger(text, sentences_of(document))
+    tagger = Tagger(text, document.layout.sentences)
     tokens = tagger.tokens()
-    visual = tagger.tags(select(VDL)) if select(*VISUAL_TYPES) else [None] * len(tokens)
+    visual = tagger.tags(select(VDL)) if VDL_LAYER in document.layers else [None] * len(tokens)
     layers = zip(tagger.tags(select(*SEGMENT_TYPES)), tagger.tags(select(*ENTITY_TYPES)), visual, strict=True)
     return [
         (document.id, document.annotator, sentence, start, end, text[start:end], *tags)
@@ -97,20 +97,3 @@ def to_arrow(rows: Iterable[Row], columns: dict[str, str]) -> "pyarrow.RecordBat
 
     values = list(zip(*rows, strict=True)) or [()] * len(columns)
     return pyarrow.record_batch(values, schema=pyarrow.schema(columns.items()))
-
-
-def write_parquet(batches: Iterable[bytes], columns: dict[str, str], stream: BinaryIO) -> None:
-    """Join serialized record batches. A row group for each document would make the file slow to read."""
-    from pyarrow import Table, ipc, schema
-    from pyarrow.parquet import ParquetWriter
-
-    with ParquetWriter(stream, schema(columns.items())) as writer:
-        group: list[pyarrow.RecordBatch] = []
-        size = 0
-        for content in batches:
-            if size >= _ROWS_IN_A_GROUP:
-                writer.write_table(Table.from_batches(group))
-                group, size = [], 0
-            group.append(ipc.read_record_batch(content, writer.schema))
-            size += len(group[-1])
-        writer.write_table(Table.from_batches(group, writer.schema))

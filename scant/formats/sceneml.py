@@ -7,13 +7,16 @@ from html import escape
 from itertools import pairwise
 from xml.parsers import expat
 
-from scant.document import Annotation, Document, Relation, Scene, Span, overlaps
+from scant.annotation import Annotation, Relation, Scene, Span, overlaps
+from scant.document import Document
 from scant.errors import FormatError, ScantError
-from scant.formats.stss import lost_elsewhere
+from scant.formats.writer import Writer, lost_exact_segments, lost_records
 from scant.limits import MAX_FRAGMENTS, MAX_RECORDS, MAX_SEARCHED, require_at_most, require_modest_cover
 from scant.schema import CHARACTER, LOCATION, SAME_SCENE, SDS, SEGMENT_TYPES, ST, TIME, standard_name
 from scant.text.offsets import Range
 from scant.text.paragraphs import trim
+from scant.util.checkpoints import Piece
+from scant.util.files import File
 
 MAX_DEPTH = 100
 MAX_TAG_BYTES = 20_000_000
@@ -25,7 +28,15 @@ _SCENE_ATTRIBUTES = {"time": TIME, "loc": LOCATION}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write(document: Document) -> tuple[str, Counter[str]]:
+class SceneMlWriter(Writer):
+    file_suffix = ".xml"
+
+    def piece(self, document: Document) -> Piece:
+        content, lost = _written(document)
+        return Piece(content.encode(), lost + lost_exact_segments(document) + lost_records(document))
+
+
+def _written(document: Document) -> tuple[str, Counter[str]]:
     text, scenes = document.text, document.scenes
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<sceneml>"]
     lines += [line for scene in scenes for line in _scene_element(scene, text)]
@@ -36,7 +47,7 @@ def write(document: Document) -> tuple[str, Counter[str]]:
     ]
     in_scenes = {span for scene in scenes for span in (*scene.characters, *scene.times, *scene.locations)}
     left_out = [span for span in document.spans if span.type not in SEGMENT_TYPES and span not in in_scenes]
-    lost = Counter(f"{span.type} spans dropped" for span in left_out) + lost_elsewhere(document)
+    lost = Counter(f"{span.type} spans dropped" for span in left_out)
     return "\n".join([*lines, "</sceneml>\n"]), lost
 
 
@@ -77,10 +88,10 @@ def _escaped(text: str) -> str:
     return _NOT_IN_XML.sub(lambda found: f'<char code="{ord(found[0])}"/>', escaped)
 
 
-def read(content: bytes, name: str) -> Document:
+def read(file: File, name: str) -> Document:
     reader = _Reader()
     try:
-        reader.feed(content)
+        reader.feed(file.read())
     except expat.ExpatError as error:
         raise FormatError(
             f"it is not well-formed XML: {expat.ErrorString(error.code)}", error.lineno

@@ -6,15 +6,20 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from scant.document import Annotation, Document, Frozen, Span
+from scant.annotation import Annotation, Span
+from scant.document import Document, Stored
 from scant.errors import FormatError
-from scant.labels.sentences import partition, project, sentences_of
+from scant.formats.writer import Writer, lost_records
+from scant.labels.sentences import partition
 from scant.limits import MAX_RECORDS, require_at_most, require_modest_cover
 from scant.schema import NON_SCENE, SAME_SCENE, SDS, SEGMENT_TYPES, ST, fold
+from scant.text.layout import Known, Layout
 from scant.text.offsets import Range
 from scant.text.paragraphs import trim
-from scant.text.tokens import count_words, has_word
+from scant.text.tokens import has_word
+from scant.util.checkpoints import Piece
 from scant.util.checksums import checksum
+from scant.util.files import File
 
 MAX_VALUES = 5_000_000
 
@@ -22,9 +27,9 @@ SCENE, NONSCENE = "Scene", "Nonscene"
 _TYPES = {fold(SCENE): SDS, fold(NONSCENE): NON_SCENE}
 
 
-def read(content: str, name: str) -> Document:
+def read(file: File, name: str) -> Document:
     """Each Scene becomes an SDS. The file's own sentences are kept, where it has them."""
-    if len(content) > MAX_VALUES:
+    if len(content := file.read_text()) > MAX_VALUES:
         _require_few_values(content)
     try:
         fields = json.loads(content.removeprefix("\ufeff"), parse_float=_whole_if_possible)
@@ -47,15 +52,14 @@ def read(content: str, name: str) -> Document:
         stated.append(Span(f"T{number}", _TYPES[fold(kind)], (extent,)))
     stated.sort(key=lambda span: span.start)
     scenes = tuple(span for span in stated if span.type == SDS and has_word(text, span.start, span.end))
-    annotation = Annotation(scenes, stated=tuple(stated))
+    annotation = Annotation(scenes)
     sentences = sorted(extent for extent in _ranges(fields, "sentences") if extent[0] < extent[1])
-    if not sentences:
-        return Document(name, text, annotation)
     for (_, end), (start, _) in pairwise(sentences):
         if start < end:
             raise FormatError(f"two of its sentences overlap at offset {start}")
-    frozen = Frozen(project(annotation, text, sentences), *count_words(text), digest, "as-given")
-    return Document(name, text, annotation, frozen=frozen)
+    known = Known(sentences=sentences, splitter="as-given", checksum=digest) if sentences else Known()
+    stored = Stored(text, annotation, exact_segments=tuple(stated))
+    return Document(name, text, annotation, layout=Layout(text, known), stored=stored)
 
 
 def _require_few_values(content: str) -> None:
@@ -89,8 +93,8 @@ def _ranges(fields: dict[str, Any], key: str) -> list[Range]:
 
 def segments(document: Document) -> Sequence[tuple[int, int, str]]:
     """Begin, end and type of each segment in the shared task's terms, untouched if it came in them."""
-    if document.annotation.stated:
-        found = [(span.start, span.end, span.type) for span in document.annotation.stated]
+    if (stored := document.untouched) and stored.exact_segments:
+        found = [(span.start, span.end, span.type) for span in stored.exact_segments]
     else:
         text = document.text
         found = [
@@ -101,17 +105,19 @@ def segments(document: Document) -> Sequence[tuple[int, int, str]]:
     return [(start, end, SCENE if kind == SDS else NONSCENE) for start, end, kind in found]
 
 
-def lost_elsewhere(document: Document) -> Counter[str]:
-    """What another format cannot keep of a document that came in this one."""
-    what = "documents whose exact segments and sentences, on which the shared task's F1 depends, are not kept"
-    return Counter({what: int(bool(document.annotation.stated))})
+class StssWriter(Writer):
+    file_suffix = ".json"
+
+    def piece(self, document: Document) -> Piece:
+        content, lost = _written(document)
+        return Piece(content.encode(), lost + lost_records(document))
 
 
-def write(document: Document) -> tuple[str, Counter[str]]:
+def _written(document: Document) -> tuple[str, Counter[str]]:
     fields = {
         "text": document.text,
         "scenes": [{"begin": start, "end": end, "type": kind} for start, end, kind in segments(document)],
-        "sentences": [{"begin": start, "end": end} for start, end in sentences_of(document)],
+        "sentences": [{"begin": start, "end": end} for start, end in document.layout.sentences],
     }
     lost = Counter(f"{span.type} spans dropped" for span in document.spans if span.type not in SEGMENT_TYPES)
     lost[f"STs written as {NONSCENE}"] = len(document.annotation.select(ST))

@@ -4,30 +4,28 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from scant.document import Annotation, Document, Segment, Segmentation
-from scant.schema import NON_SCENE, SEGMENT_TYPES, VDL, VISUAL_TYPES
+from scant.annotation import Annotation
+from scant.document import Document
+from scant.schema import NON_SCENE, SEGMENT_TYPES, VDL, VDL_LAYER
+from scant.segmentation import Segment, Segmentation
 from scant.text.offsets import Range
-from scant.text.sentences import SPLITTER, split_sentences
 from scant.text.tokens import has_word
 
 NOT_VDL, WHOLLY_VDL, PARTLY_VDL = 0, 1, 2
 
 
-def sentences_of(document: Document) -> Sequence[Range]:
-    """The frozen sentences of a released document, else a fresh split."""
-    return document.frozen.segmentation.sentences if document.frozen else split_sentences(document.text)
-
-
-def splitter_of(document: Document) -> str:
-    return document.frozen.splitter if document.frozen else SPLITTER
-
-
 def segmentation_of(document: Document, sentences: Sequence[Range] | None = None) -> Segmentation:
-    """A document's labels, on its own sentences unless others are given."""
-    if document.frozen and sentences in (None, document.frozen.segmentation.sentences):
-        return document.frozen.segmentation
+    """A document's labels on sentences.
+
+    Args:
+        document: Any document. One from a release needs no text, unless it has been edited.
+        sentences: Pairs of start and end. By default they are the document's own.
+    """
     if sentences is None:
-        sentences = split_sentences(document.text)
+        sentences = document.layout.sentences
+    frozen = (untouched := document.untouched) and untouched.segmentation
+    if frozen and frozen.sentences == sentences:
+        return frozen
     return project(document.annotation, document.text, sentences)
 
 
@@ -49,7 +47,7 @@ def project(annotation: Annotation, text: str, sentences: Sequence[Range]) -> Se
     for number in (number for number, owner in enumerate(owners) if owner < 0):
         owners[number] = len(segments)  # punctuation alone, and no segment holds all of it
         segments.append(Segment(NON_SCENE, number, number))
-    visual = _vdl_classes(annotation, grid) if annotation.select(*VISUAL_TYPES) else None
+    visual = _vdl_classes(annotation, grid) if VDL_LAYER in annotation.layers else None
     return Segmentation(sentences, segments, owners, visual)
 
 

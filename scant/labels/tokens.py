@@ -8,7 +8,7 @@ from functools import lru_cache
 from operator import ne
 from typing import NamedTuple
 
-from scant.document import Span
+from scant.annotation import Span
 from scant.text.offsets import Range
 from scant.text.paragraphs import trim
 from scant.text.tokens import TOKENIZERS

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from scant.document import Segment, Segmentation
 from scant.metrics.classification import Retrieval, retrieval
 from scant.metrics.matching import matched
 from scant.metrics.windows import boundary_similarity, window_errors
 from scant.schema import SDS
+from scant.segmentation import Segment, Segmentation
 from scant.text.offsets import Range
 
 LOWER_IS_BETTER = ("pk", "window_diff")

@@ -1,33 +1,33 @@
-"""What every model does: describe a document, learn from examples, and annotate."""
+"""What every model does: featurize a text, learn from examples, and annotate."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
-from scant.brat import format_annotation
-from scant.brat.origin import Origin, digits_of
+from scant.annotation import Annotation
 from scant.corpus.dataset import Corpus
 from scant.corpus.loader import read
 from scant.corpus.sources import Source
-from scant.document import Annotation, Document, Segmentation
+from scant.document import Document, SentenceScores
 from scant.errors import ScantError
-from scant.labels.sentences import sentences_of
+from scant.labels.origins import Origin, digits_of
 from scant.models.storage import Provenance, Saved, write_model
 from scant.models.unlabelled import fingerprints
-from scant.schema import SDS
-from scant.text.chapters import Contents
-from scant.text.offsets import Range
+from scant.schema import SEGMENT_LAYER, VDL_LAYER
+from scant.segmentation import Segmentation
+from scant.text.language import is_plainly_not_english
+from scant.text.layout import Layout
 from scant.util.output import StrPath
 
 Settings = TypeVar("Settings")
 Features = TypeVar("Features")
 Item = TypeVar("Item")
 Task = Literal["scenes", "vdl"]
+LAYER_OF_TASK = {"scenes": SEGMENT_LAYER, "vdl": VDL_LAYER}
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,10 @@ class Example(Generic[Features]):
     labels: Segmentation
     features: Features
     chosen: Sequence[int] = field(repr=False)
+
+    @property
+    def layout(self) -> Layout:
+        return self.document.layout.with_sentences(self.labels.sentences)
 
     def picked(self, items: Sequence[Item]) -> list[Item]:
         """Of a list with an item for each sentence, those of the chosen sentences."""
@@ -57,6 +61,8 @@ class Model(ABC, Generic[Settings, Features]):
         self.settings = settings
         self.seed = seed
         self.provenance: Provenance | None = None
+        self.english_only = False
+        """True of the shipped models. Only its maker knows the language of any other."""
         self.tuned: dict[str, Any] = {}
         """Whatever `fit` chose on dev, for the record."""
         self.also_read: list[str] = []
@@ -75,7 +81,7 @@ class Model(ABC, Generic[Settings, Features]):
         """Raise if something that it needs is not installed. This is asked before any long work starts."""
 
     @abstractmethod
-    def describe(self, text: str, sentences: Sequence[Range]) -> Features:
+    def featurize(self, layout: Layout) -> Features:
         """Work out the features. They depend on no label and on nothing learnt, so folds can share them."""
 
     @property
@@ -88,7 +94,7 @@ class Model(ABC, Generic[Settings, Features]):
         """Learn from the examples, forgetting any earlier fit. `dev` is for stopping and thresholds."""
 
     @abstractmethod
-    def annotate(self, text: str, sentences: Sequence[Range], features: Features) -> Annotation:
+    def annotate(self, layout: Layout, features: Features) -> Annotation:
         """Give an annotation that passes `scant validate`."""
 
     @abstractmethod
@@ -98,40 +104,56 @@ class Model(ABC, Generic[Settings, Features]):
     @abstractmethod
     def load_weights(self, folder: Path) -> None: ...
 
-    def described(self, example: Example[Any]) -> Example[Features]:
-        return replace(example, features=self.describe(example.document.text, example.labels.sentences))
+    def featurized(self, example: Example[Any]) -> Example[Features]:
+        return replace(example, features=self.featurize(example.layout))
 
     def predict(self, source: Source, **options: Any) -> Corpus:
-        """Annotate a source's texts afresh.
+        """Mark the model's layer afresh in each text of a source. The other layers are kept.
 
-        `options` are `annotator`, `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+        Args:
+            source: A path, a corpus' name, a `Corpus`, a `Document` or a list of them.
+            **options: `annotator`, `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
         """
-        corpus = read(source, **options)
-        return Corpus.of(self._predictions(corpus), self.name)
+        documents = (replace(one, annotator=None) for one in read(source, **options).one_of_each())
+        return Corpus.of(map(self._predicted, documents), self.name)
 
-    def has_seen(self, text: str, contents: Contents | None = None) -> bool:
+    def _predicted(self, document: Document) -> Document:
+        layout = self.readable(document, named=True)
+        return self.add_layer(document, self.annotate(layout, self.featurize(layout)))
+
+    def readable(self, document: Document, named: bool = False) -> Layout:
+        """The document's layout, unless the model's output on it would mean nothing."""
+        text = document.text
+        if self.english_only and is_plainly_not_english(text):
+            raise ScantError(
+                f"{document.id}: " * named + f"the text is not in English, and the model {self.name} reads "
+                "only English; train one for its language with `scant train`, and pass it as --model"
+            )
+        return document.layout
+
+    def has_seen(self, layout: Layout) -> bool:
         """Whether it was trained on this text, or on a chapter of it, whatever the line endings."""
-        return bool(self.provenance and set(self.provenance.texts).intersection(fingerprints(text, contents)))
+        return bool(self.provenance and set(self.provenance.texts).intersection(fingerprints(layout)))
 
-    def _predictions(self, corpus: Corpus) -> Iterator[Document]:
-        for document in corpus.one_of_each():
-            sentences = sentences_of(document)
-            annotation = self.annotate(document.text, sentences, self.describe(document.text, sentences))
-            yield self.credited(replace(document, annotator=None), annotation, self.has_seen(document.text))
-
-    def credited(
-        self, document: Document, annotation: Annotation, seen: bool, confidences: Iterable[float] = ()
+    def add_layer(
+        self, document: Document, found: Annotation, scores: SentenceScores | None = None
     ) -> Document:
-        """The annotated document, with its origin both in its metadata and in notes that brat keeps."""
-        origin = Origin(self.name, digits_of((span.start, span.end) for span in annotation.spans), seen)
-        marks = enumerate(zip_longest(annotation.select(SDS), confidences), 1)
-        notes = [origin.note(number, span.id, confidence) for number, (span, confidence) in marks]
-        metadata = {**document.metadata, "model": self.name, **({"seen_in_training": "yes"} if seen else {})}
-        standoff = format_annotation(annotation, document.text, notes)
-        return replace(document, annotation=annotation, standoff=standoff, frozen=None, metadata=metadata)
+        """The document with what was found in place of the model's layer. Each span names its origin."""
+        layer = LAYER_OF_TASK[self.task]
+        origin = Origin(self.name, digits_of(found.spans), layer, self.has_seen(document.layout)).attributes
+        credited = Annotation.of((span.with_attributes(**origin) for span in found.spans), found.relations)
+        return replace(
+            document,
+            annotation=document.annotation.with_layer(layer, credited),
+            scores={**document.scores, layer: scores or SentenceScores()},
+        )
 
     def save(self, out: StrPath) -> None:
-        """Write a new folder that `scant.load_model` reads."""
+        """Write the model where `scant.load_model` can read it.
+
+        Args:
+            out: A new folder.
+        """
         if self.provenance is None:
             raise ScantError(f"{self.name} has not been trained; use `scant.train`")
         saved = Saved(self.name, asdict(cast(Any, self.settings)), self.seed, self.provenance, self.tuned)

@@ -1,19 +1,16 @@
-"""What applying a model of any task starts from: the model, and the sentences that it is to read."""
+"""Load a saved model once in each process, also on another machine."""
 
-import warnings
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from scant.document import Document
-from scant.errors import ScantError, ScantWarning, UsageError
+from scant.errors import ScantError, UsageError
 from scant.models.base import Model, Task
 from scant.models.registry import AnyModel, load_model
 from scant.models.storage import DESCRIPTION, SHIPPED, is_saved
-from scant.text.gutenberg import body_range
-from scant.text.offsets import Range
-from scant.text.paragraphs import split_paragraphs
-from scant.text.sentences import split_sentences
+from scant.package import signature
+from scant.text.sentences import SPLITTER
+from scant.util.batch import SetupError
 from scant.util.checksums import sha256
 from scant.util.output import StrPath
 
@@ -40,8 +37,14 @@ class ModelSource(NamedTuple):
         model_for(task, model)
         return cls(*_identify(model))
 
+    def signature(self, **settings: object) -> str:
+        return signature(model=Path(self.place).name, **settings, splitter=SPLITTER)
+
     def load(self) -> AnyModel:
-        return _load(*self)
+        try:
+            return _load(*self)
+        except ScantError as error:
+            raise SetupError(f"on a worker, {error}") from None
 
 
 def _identify(model: StrPath) -> tuple[str, str]:
@@ -57,21 +60,3 @@ def _load(place: str, digest: str) -> AnyModel:
     if _identify(place)[1] != digest:
         raise ScantError(f"{place} is not the model that the run began with; put the same one there")
     return model
-
-
-def document_of(text: str, function: str) -> Document:
-    """The text that was given to `function`, for which a path is easily mistaken."""
-    advice = f"{function} takes the text itself"
-    if not isinstance(text, str):
-        raise UsageError(f"{advice}, not a {type(text).__name__}; read the file first")
-    if text[-4:].lower() == ".txt" and "\n" not in text:
-        warnings.warn(
-            f"{advice}, and {text!r} looks like a path; read the file first", ScantWarning, stacklevel=3
-        )
-    return Document("text", text)
-
-
-def body_sentences(text: str) -> list[Range]:
-    """The sentences of the work itself, without Project Gutenberg's header and licence."""
-    start, end = body_range(text)
-    return split_sentences(text, [(a + start, b + start) for a, b in split_paragraphs(text[start:end])])

@@ -7,13 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from scant.brat import standoff_of
 from scant.corpus.dataset import Corpus
-from scant.corpus.loader import text_digest
 from scant.document import Document
 from scant.errors import ScantError, UsageError
 from scant.labels.sentences import WHOLLY_VDL, SentenceGrid, project, segmentation_of
-from scant.models.base import Example, Features, Task
+from scant.models.base import LAYER_OF_TASK, Example, Features, Task
 from scant.models.vdl_labels import annotation_of, sentence_classes
 from scant.schema import SDS, VDL, VISUAL_TYPES
 from scant.text.offsets import Range
@@ -57,7 +55,12 @@ class Selection:
         raise ScantError(f"{corpus.name} has no {LAYERS[self.task][0]} span to learn from")
 
     def _with_layer(self, corpus: Corpus) -> Iterator[Document]:
-        return (document for document in corpus if document.annotation.select(*LAYERS[self.task]))
+        return (document for document in corpus if self._has_layer(document))
+
+    def _has_layer(self, document: Document) -> bool:
+        if LAYER_OF_TASK[self.task] in document.annotation.empty_layers:
+            return True
+        return bool(document.annotation.select(*LAYERS[self.task]))
 
     def extra(self) -> list[Labelled]:
         """The captions, which are for training only."""
@@ -80,7 +83,7 @@ class Selection:
 def digest_of(examples: Iterable[Example[Any]]) -> str:
     """A checksum of all that a model can learn from these."""
     contents = [
-        (text_digest(one.document), standoff_of(one.document), one.labels.sentences, list(one.chosen))
+        (one.document.layout.checksum, one.document.standoff, one.labels.sentences, list(one.chosen))
         for one in examples
     ]
     return sha256(json.dumps(contents).encode())
@@ -143,5 +146,7 @@ def _captions(path: Path) -> Labelled:
 
 def _marked(document: Document, sentences: Sequence[Range], ranges: Iterable[Range]) -> Labelled:
     annotation = annotation_of(document.text, ranges)
-    document = replace(document, annotation=annotation, annotator=None, standoff=None)
+    document = Document(
+        document.id, document.text, annotation, metadata=document.metadata, layout=document.layout
+    )
     return Example(document, project(annotation, document.text, sentences), None, range(len(sentences)))

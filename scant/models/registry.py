@@ -11,10 +11,9 @@ from pkgutil import resolve_name
 from typing import Any
 
 from scant.corpus.dataset import Corpus
-from scant.corpus.loader import read, text_digest
+from scant.corpus.loader import read
 from scant.corpus.sources import Source
 from scant.errors import ScantError, UsageError
-from scant.labels.sentences import splitter_of
 from scant.metrics.averages import require_seed
 from scant.models.base import Example, Model
 from scant.models.catalogue import MODELS
@@ -83,14 +82,14 @@ def train(
         if held_out is None and "dev" in corpus.splits:
             held_out = corpus.split("dev")
         corpus = corpus.split("train")
-    examples = list(map(learner.described, selection.lessons(selection.required(corpus), selection.extra())))
+    examples = list(map(learner.featurized, selection.lessons(selection.required(corpus), selection.extra())))
     checks = selection.labelled(held_out) if held_out else []
-    learnt = {text_digest(example.document) for example in examples}
+    learnt = {example.document.layout.checksum for example in examples}
     if dev is not None and (
-        both := [one.document.id for one in checks if text_digest(one.document) in learnt]
+        both := [one.document.id for one in checks if one.document.layout.checksum in learnt]
     ):
         raise ScantError(f"{listed(both)} would be in both training and dev; give --dev other texts")
-    learner.fit(examples, list(map(learner.described, checks)))
+    learner.fit(examples, list(map(learner.featurized, checks)))
     learner.provenance = _provenance(corpus, examples, checks, selection.summary(corpus), learner.also_read)
     if out is not None:
         learner.save(out)
@@ -99,7 +98,7 @@ def train(
 
 def labelled_examples(model: AnyModel, corpus: Corpus) -> list[Example[Any]]:
     """The documents that have the model's layer, with its features."""
-    return list(map(model.described, Selection(model.task).labelled(corpus)))
+    return list(map(model.featurized, Selection(model.task).labelled(corpus)))
 
 
 def _provenance(
@@ -109,10 +108,10 @@ def _provenance(
     labels: str,
     also_read: Sequence[str],
 ) -> Provenance:
-    texts, dev_texts = ([text_digest(example.document) for example in part] for part in (examples, dev))
+    texts, dev_texts = ([example.document.layout.checksum for example in part] for part in (examples, dev))
     texts += sorted(set(also_read).difference(texts))
     name, digest = Path(corpus.name).name, corpus_digest(corpus, examples)
-    return Provenance(name, digest, splitter_of(examples[0].document), texts, VERSION, labels, dev_texts)
+    return Provenance(name, digest, examples[0].document.layout.splitter, texts, VERSION, labels, dev_texts)
 
 
 def load_model(model: StrPath) -> AnyModel:
@@ -136,4 +135,5 @@ def load_model(model: StrPath) -> AnyModel:
             raise
         raise ScantError(f"{folder} is damaged or from a newer scant ({error}); train it again") from None
     loaded.provenance, loaded.tuned = saved.provenance, saved.tuned
+    loaded.english_only = folder.resolve().parent == SHIPPED.resolve()
     return loaded

@@ -1,6 +1,6 @@
 """What all scene models share: each scores sentences, and the rest follows from the scores.
 
-A subclass writes `describe`, `learn` and `score`, and if it has weights, `save_scorer` and `load_scorer`.
+A subclass writes `featurize`, `learn` and `score`, and if it has weights, `save_scorer` and `load_scorer`.
 """
 
 import json
@@ -16,12 +16,14 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from scant.document import Annotation, Segmentation, Span
+from scant.annotation import NO_ATTRIBUTES, Annotation, Attributes, Relation, Span
 from scant.labels.sentences import project
 from scant.models.base import Example, Features, Model
 from scant.models.decoding import Decoding, Doubles, best_threshold, decode
 from scant.models.weights import Share, read_json
-from scant.schema import SDS
+from scant.schema import CONFIDENCE, SAME_SCENE, SDS
+from scant.segmentation import Segmentation
+from scant.text.layout import Layout
 from scant.text.offsets import Range
 from scant.text.paragraphs import trim
 from scant.text.tokens import has_word
@@ -47,6 +49,8 @@ class Scored(NamedTuple):
     """That the sentence has the model's label."""
     scenic: Doubles | None = None
     """That it lies in a scene. Without these, every segment is an SDS."""
+    notes: Doubles | None = None
+    """That it is a note, which a scene goes round: 0 or 1."""
 
 
 class SceneModel(Model[Settings, Features]):
@@ -106,11 +110,15 @@ class SceneModel(Model[Settings, Features]):
         twin.threshold = changes.get("threshold", self.threshold)
         return twin
 
-    def annotate(self, text: str, sentences: Sequence[Range], features: Features) -> Annotation:
-        return self.annotation(text, sentences, self.score(features)) if sentences else Annotation()
+    def annotate(self, layout: Layout, features: Features) -> Annotation:
+        return (
+            self.annotation(layout.text, layout.sentences, self.score(features))
+            if layout.sentences
+            else Annotation()
+        )
 
     def annotation(self, text: str, sentences: Sequence[Range], scored: Scored) -> Annotation:
-        return annotation_from(text, sentences, self.cuts(scored.scores), scored.scenic)
+        return annotation_from(text, sentences, self.cuts(scored.scores), scored)
 
     def cuts(self, scores: Doubles) -> list[int]:
         """The sentences, after the first, that the decoder makes open a segment."""
@@ -147,17 +155,27 @@ class SceneModel(Model[Settings, Features]):
         self.load_scorer(folder)
 
 
-def annotation_from(
-    text: str, sentences: Sequence[Range], cuts: Sequence[int], scenic: Doubles | None = None
-) -> Annotation:
-    """An SDS for each stretch between cuts, unless it has no word or its mean `scenic` is under a half."""
-    extents = [
-        trim(text, sentences[first][0], sentences[after - 1][1])
-        for first, after in pairwise(sorted({0, *cuts, len(sentences)}))
-        if scenic is None or scenic[first:after].mean() >= 0.5
-    ]
-    worded = [extent for extent in extents if has_word(text, *extent)]
-    return Annotation(tuple(Span(f"T{number}", SDS, (extent,)) for number, extent in enumerate(worded, 1)))
+def annotation_from(text: str, sentences: Sequence[Range], cuts: Sequence[int], scored: Scored) -> Annotation:
+    """A scene for each stretch between cuts, unless it has no word or its mean `scenic` is under a half."""
+    spans: list[Span] = []
+    arcs: list[Relation] = []
+    for first, after in pairwise(sorted({0, *cuts, len(sentences)})):
+        told = np.arange(first, after)
+        told = told if scored.notes is None else told[scored.notes[first:after] == 0]
+        if not len(told) or (scored.scenic is not None and scored.scenic[told].mean() < 0.5):
+            continue
+        opening = None
+        for run in [range(first, after)] if len(told) == after - first else runs(told.tolist()):
+            extent = trim(text, sentences[run[0]][0], sentences[run[-1]][1])
+            if has_word(text, *extent):
+                confidence = Attributes({CONFIDENCE: round(float(scored.scores[run[0]]), 2)})
+                spans.append(
+                    Span(f"T{len(spans) + 1}", SDS, (extent,), NO_ATTRIBUTES if opening else confidence)
+                )
+                if opening:
+                    arcs.append(Relation(f"R{len(arcs) + 1}", SAME_SCENE, opening.id, spans[-1].id))
+                opening = opening or spans[-1]
+    return Annotation.of(spans, arcs)
 
 
 def runs(numbers: Sequence[int]) -> Iterator[range]:

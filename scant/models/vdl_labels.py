@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 from typing import Any
 
+from scant.annotation import Annotation, Span
 from scant.brat import mark
-from scant.document import Annotation, Span
 from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL, project
 from scant.labels.tokens import OUTSIDE, Tagger
 from scant.metrics.classification import confusion

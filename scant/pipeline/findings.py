@@ -1,20 +1,14 @@
-"""`scant.find_vdl`: the visually descriptive language in a plain text."""
+"""A Document's visually descriptive language, by span and by sentence."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from scant.document import Document
-from scant.labels.sentences import NOT_VDL, WHOLLY_VDL, project
-from scant.models.cache import body_sentences, document_of, model_for
-from scant.models.registry import AnyModel
-from scant.models.tagger.model import Tagger
-from scant.models.vdl_labels import annotation_of
-from scant.util.output import StrPath
-
-SHIPPED_TAGGER = "vdl"
+from scant.schema import CONFIDENCE, VDL, VDL_LAYER
 
 
 class VisualSpan(NamedTuple):
@@ -35,50 +29,37 @@ class VisualSentence(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Findings:
     """Each `text` is on one line. `confidence` is None from a model that gives none."""
 
-    spans: list[VisualSpan]
-    sentences: list[VisualSentence] = field(repr=False)
-    document: Document = field(repr=False)
+    document: Document
     """The text with the same spans, for `scant.export` and the like."""
 
+    def __repr__(self) -> str:
+        return f"Findings(spans={self.spans!r})"
 
-def find_vdl(text: str, model: StrPath | AnyModel = SHIPPED_TAGGER) -> Findings:
-    """Find VDL spans and each sentence's class. Project Gutenberg's header and licence are passed over."""
-    document = document_of(text, "find_vdl")
-    return findings_in(model_for("vdl", model), document)
-
-
-def findings_in(model: AnyModel, document: Document) -> Findings:
-    text = document.text
-    sentences = body_sentences(text)
-    features = model.describe(text, sentences)
-    tagged = model.tag(text, sentences, features) if isinstance(model, Tagger) else None
-    annotation = tagged.annotation if tagged else model.annotate(text, sentences, features)
-    classes = project(annotation, text, sentences).vdl or [NOT_VDL] * len(sentences)
-    if not model.finds_spans:  # it cannot say where a partly visual sentence is visual
-        wholly = (where for where, label in zip(sentences, classes, strict=True) if label == WHOLLY_VDL)
-        annotation = annotation_of(text, wholly)
-    span_chances = tagged.span_chances if tagged else None
-    return Findings(
-        [
+    @cached_property
+    def spans(self) -> list[VisualSpan]:
+        text, sentences = self.document.text, self.document.layout.sentences
+        return [
             VisualSpan(
                 bisect_right(sentences, (span.start, len(text))) - 1,
                 *(span.start, span.end),
-                round(span_chances[at], 3) if span_chances else None,
+                float(span.attributes[CONFIDENCE]) if CONFIDENCE in span.attributes else None,
                 span.quote(text),
             )
-            for at, span in enumerate(annotation.spans)
-        ],
-        [
+            for span in self.document.annotation.select(VDL)
+        ]
+
+    @cached_property
+    def sentences(self) -> list[VisualSentence]:
+        layout, (confidences, classes) = self.document.layout, self.document.scores[VDL_LAYER]
+        return [
             VisualSentence(
-                *(number, start, end, label),
-                round(tagged.class_chances[number][label], 3) if tagged else None,
-                " ".join(text[start:end].split()),
+                *(number, *layout.sentences[number], label),
+                confidences[at] if confidences else None,
+                " ".join(layout.text[slice(*layout.sentences[number])].split()),
             )
-            for number, ((start, end), label) in enumerate(zip(sentences, classes, strict=True))
-        ],
-        replace(document, annotation=annotation),
-    )
+            for at, (number, label) in enumerate(zip(layout.body, classes or (), strict=True))
+        ]

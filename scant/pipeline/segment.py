@@ -1,22 +1,44 @@
-"""`scant segment`: segment many texts, and write their outlines in one format."""
+"""`scant segment`: the scenes in one text, or in many."""
 
 from __future__ import annotations
 
-import json
-from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from scant.brat import standoff_of
+from scant.corpus.texts import Texts
 from scant.document import Document
 from scant.errors import UsageError
+from scant.formats.brat import BratWriter
+from scant.models.cache import ModelSource, model_for
 from scant.models.registry import AnyModel
-from scant.pipeline.library import Frame, Library, Processed, Texts, format_for
-from scant.pipeline.outline import SHIPPED_SEGMENTER, Grain, Outline, Passage, outline_of
+from scant.pipeline.outline import Outline, Passage
+from scant.pipeline.runner import Pipeline
+from scant.pipeline.steps import SHIPPED_SEGMENTER, FindScenes, Grain
+from scant.pipeline.texts import Processed, RowsWriter, Text, format_for, library, process, run_on_one
+from scant.util.checkpoints import Piece
 from scant.util.checks import require_choice
 from scant.util.messages import counted
 from scant.util.output import StrPath
-from scant.util.tables import Table, delimited
+from scant.util.tables import Table
+
+
+def segment(
+    text: Text,
+    model: StrPath | AnyModel = SHIPPED_SEGMENTER,
+    *,
+    granularity: float | str | None = None,
+    scenes: int | None = None,
+) -> Outline:
+    """Find the scenes in a story or a novel. No scene runs across a heading or a scene-break mark.
+
+    Args:
+        text: The text itself, a `Path` to a file, or a `Document`, whose other layers are kept.
+        model: A shipped model's name, a saved model's folder, or a loaded model.
+        granularity: A multiple of the model's own number of cuts, or `coarse` (0.5), `medium` or `fine` (2).
+        scenes: Make exactly so many scenes instead.
+    """
+    grain = Grain.of(granularity, scenes)
+    return Outline(run_on_one(FindScenes(model_for("scenes", model), grain), text))
 
 
 def segment_files(
@@ -31,40 +53,46 @@ def segment_files(
     jobs: int | None = 1,
     scheduler: str | None = None,
 ) -> Processed:
-    """Segment files, folders or archives of texts, and write to `out` or to standard output.
+    """Segment many texts. One that fails is left out, and a large run that was stopped goes on where it was.
 
-    A text that fails is left out, with a warning. A large run that was stopped goes on where it was.
+    Args:
+        texts: Files, folders or archives of texts, or names of corpora.
+        out: A folder for brat, a file for the other formats, or None for standard output.
+        model: A shipped model's name, or a saved model's folder.
+        format: `text`, `json`, `csv`, `latex` or `brat`. By default it follows from `out`.
+        granularity: As in `segment`.
+        scenes: As in `segment`, for each text.
+        force: Replace annotations that are in the way.
+        jobs: The number of processes, or None for all cores on large input.
+        scheduler: The address of a Dask cluster to work on.
     """
     form = format_for(out, format)
     if form == "iob":
         raise UsageError("for IOB, write brat to a folder and run `scant export` on it")
-    require_choice("format", form, _WRITERS)
+    require_choice("format", form, ("text", "json", "csv", "latex", "brat"))
     grain = Grain.of(granularity, scenes)
-    library = Library(texts, "scenes", model, out, form)
+    corpus, source = library(texts, out, form), ModelSource.of("scenes", model)
     fineness = {"scenes": grain.scenes} if grain.scenes else {"granularity": f"{grain.factor:g}"}
-    frame = Frame.of(form, Passage._fields, library.signature(**fineness))
-    done = library.write(
-        partial(_render, grain, form), frame, grain, force=force, jobs=jobs, scheduler=scheduler
+    writer = (
+        BratWriter() if form == "brat" else _OutlineWriter(form=form, signature=source.signature(**fineness))
     )
+    done = process(Pipeline(corpus, [FindScenes(source, grain)], jobs), writer, out, form, force, scheduler)
     if form == "brat":
         done.notes.append(f"Wrote {counted(done.documents, 'text')} with scenes to {out}")
     return done
 
 
-def _render(grain: Grain, form: str, model: AnyModel, document: Document) -> tuple[str, Counter[str]]:
-    return _WRITERS[form](outline_of(grain, model, document)), Counter()
+@dataclass(frozen=True)
+class _OutlineWriter(RowsWriter):
+    @property
+    def columns(self) -> Sequence[str]:
+        return Passage._fields
 
+    def piece(self, document: Document) -> Piece:
+        outline = Outline(document)
 
-def _json(outline: Outline) -> str:
-    passages = [passage._asdict() for passage in outline.passages]
-    document = {"id": outline.document.id, "scenes": len(outline), "passages": passages}
-    return json.dumps(document, ensure_ascii=False)
+        def as_json() -> object:
+            passages = [passage._asdict() for passage in outline.passages]
+            return {"id": document.id, "scenes": len(outline), "passages": passages}
 
-
-_WRITERS: dict[str, Callable[[Outline], str]] = {
-    "text": str,
-    "json": _json,
-    "csv": lambda outline: delimited([outline.document.id, *passage] for passage in outline.passages),
-    "latex": lambda outline: Table(outline.document.id, Passage._fields, outline.passages).as_latex(),
-    "brat": lambda outline: standoff_of(outline.document),
-}
+        return self.piece_of(Table(document.id, self.columns, outline.passages), outline.__repr__, as_json)

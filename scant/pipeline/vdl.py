@@ -1,27 +1,42 @@
-"""`scant vdl`: find VDL in many texts, and write it in one format."""
+"""`scant vdl`: the visually descriptive language in one text, or in many."""
 
 from __future__ import annotations
 
-import json
-from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import BinaryIO
 
-from scant.brat import Note, format_annotation
-from scant.corpus.texts import PlainText
+from scant.corpus.entries import Entry
+from scant.corpus.texts import Texts
 from scant.document import Document
 from scant.errors import UsageError
-from scant.formats import iob
+from scant.formats.brat import BratWriter
+from scant.formats.iob import IobWriter
+from scant.formats.writer import Style, Writer
+from scant.models.cache import ModelSource, model_for
 from scant.models.registry import AnyModel
-from scant.pipeline.findings import SHIPPED_TAGGER, Findings, VisualSentence, VisualSpan, findings_in
-from scant.pipeline.library import Frame, Library, Processed, Texts, format_for
+from scant.pipeline.findings import Findings, VisualSentence, VisualSpan
+from scant.pipeline.runner import Pipeline
+from scant.pipeline.steps import SHIPPED_TAGGER, FindVdl
+from scant.pipeline.texts import Processed, RowsWriter, Text, format_for, library, process, run_on_one
 from scant.pipeline.vdl_summary import Summary, require_plottable, tally
 from scant.schema import VDL
+from scant.util.checkpoints import Piece
 from scant.util.checks import require_choice
 from scant.util.messages import counted
 from scant.util.output import StrPath
-from scant.util.tables import Table, delimited, present
+from scant.util.tables import Table, present
+
+
+def find_vdl(text: Text, model: StrPath | AnyModel = SHIPPED_TAGGER) -> Findings:
+    """Find VDL spans and each sentence's class. Project Gutenberg's header and licence are passed over.
+
+    Args:
+        text: The text itself, a `Path` to a file, or a `Document`, whose other layers are kept.
+        model: A shipped model's name, a saved model's folder, or a loaded model.
+    """
+    return Findings(run_on_one(FindVdl(model_for("vdl", model)), text))
 
 
 def find_vdl_in_files(
@@ -38,30 +53,44 @@ def find_vdl_in_files(
     jobs: int | None = 1,
     scheduler: str | None = None,
 ) -> Processed:
-    """Find VDL in files, folders or archives of texts, and write to `out` or to standard output.
+    """Find VDL in many texts. One that fails is left out, and a large run that was stopped goes on.
 
-    A text that fails is left out, with a warning. A large run that was stopped goes on where it was.
-    With `summary`, that is returned too, and written in place of the spans unless they go to brat.
+    Args:
+        texts: Files, folders or archives of texts, or names of corpora.
+        out: A folder for brat, a file for the other formats, or None for standard output.
+        model: A shipped model's name, or a saved model's folder.
+        format: `text`, `json`, `csv`, `latex`, `iob` or `brat`. By default it follows from `out`.
+        sentences: List every sentence with its class, not the spans.
+        summary: Return the share of each class too, and write it in place of the spans, unless to brat.
+        plot: A PNG, SVG or PDF file to draw the summary in.
+        by: The summary's rows: `book`, or `author`, which is the folder that holds a book.
+        force: Replace annotations that are in the way.
+        jobs: The number of processes, or None for all cores on large input.
+        scheduler: The address of a Dask cluster to work on.
     """
     form = format_for(out, format)
     summary = summary or bool(plot) or by == "author"
     _check_choices(form, by, sentences, summary)
-    library = Library(texts, "vdl", model, out, form)
-    names = {text.id: _author(text) if by == "author" else text.id for text in library.texts}
+    corpus, source = library(texts, out, form), ModelSource.of("vdl", model)
+    names = {entry.id: _author(entry) if by == "author" else entry.id for entry in corpus.entries}
     if plot:
         require_plottable(plot, len(set(names.values())))
-    shares = Summary(by, library.signature(), library.source.load().finds_spans)
-    sentences = sentences or not shares.has_spans
-    shown = None if summary and form != "brat" else form
-    columns = (VisualSentence if sentences else VisualSpan)._fields
-    done = library.write(
-        partial(_render, shown, sentences),
-        Frame.of(form, columns, shares.signature) if shown else Frame(tail=lambda: present(shares, form)),
-        (shown, sentences),
-        force=force,
-        jobs=jobs,
-        scheduler=scheduler,
-        count=lambda text, counts: shares.add(names[text.id], counts),
+
+    shares = Summary(by, source.signature(), source.load().finds_spans)
+    writer: Writer
+    if form == "brat":
+        writer = _TalliedBratWriter()
+    elif summary:
+        writer = _SummaryWriter(form=form, summary=shares)
+    elif form == "iob":
+        writer = _BodyIobWriter(Style(types=(VDL,)))
+    else:
+        writer = _FindingsWriter(
+            form=form, signature=shares.signature, sentences=sentences or not shares.has_spans
+        )
+    done = process(
+        *(Pipeline(corpus, [FindVdl(source)], jobs), writer, out, form, force, scheduler),
+        written=lambda entry, counts: shares.add(names[entry.id], counts),
     )
     done.summary = shares if summary else None
     if plot:
@@ -76,7 +105,7 @@ def find_vdl_in_files(
 
 
 def _check_choices(form: str, by: str, sentences: bool, summary: bool) -> None:
-    require_choice("format", form, _WRITERS)
+    require_choice("format", form, ("text", "json", "csv", "latex", "iob", "brat"))
     require_choice("kind of row", by, ("book", "author"))
     if sentences and (summary or form in ("brat", "iob")):
         raise UsageError("--sentences is a table of its own; write it as text, json, csv or latex")
@@ -84,56 +113,59 @@ def _check_choices(form: str, by: str, sentences: bool, summary: bool) -> None:
         raise UsageError("a summary is a table; write it as text, json, csv or latex")
 
 
-def _author(text: PlainText) -> str:
-    return Path(text.text_path).parent.resolve().name
+def _author(entry: Entry) -> str:
+    return Path(entry.text_path).parent.resolve().name
 
 
-def _render(
-    form: str | None, sentences: bool, model: AnyModel, document: Document
-) -> tuple[str, Counter[str]]:
-    findings = findings_in(model, document)
-    if sentences:
-        table = Table(document.id, VisualSentence._fields, findings.sentences)
-    else:
-        table = Table(document.id, VisualSpan._fields, findings.spans)
-    return _WRITERS[form](findings, table) if form else "", tally(findings)
+@dataclass(frozen=True)
+class _FindingsWriter(RowsWriter):
+    sentences: bool = False
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return (VisualSentence if self.sentences else VisualSpan)._fields
+
+    def piece(self, document: Document) -> Piece:
+        findings = Findings(document)
+        table = Table(document.id, self.columns, findings.sentences if self.sentences else findings.spans)
+
+        def as_text() -> str:
+            # The rule under the last column would be as long as the longest sentence.
+            title, blank, head, rule, rows = table.as_text().split("\n", 4)
+            return "\n".join([title, blank, head, rule[: len(head)], rows])
+
+        def as_json() -> object:
+            return {
+                "id": document.id,
+                "spans": [span._asdict() for span in findings.spans],
+                "sentences": [sentence._asdict() for sentence in findings.sentences],
+            }
+
+        return self.piece_of(table, as_text, as_json)
 
 
-def _text(_: Findings, table: Table) -> str:
-    # The rule under the last column would be as long as the longest sentence.
-    title, blank, head, rule, rows = table.as_text().split("\n", 4)
-    return "\n".join([title, blank, head, rule[: len(head)], rows])
+class _BodyIobWriter(IobWriter):
+    def piece(self, document: Document) -> Piece:
+        return super().piece(replace(document, layout=document.layout.select(document.layout.body)))
 
 
-def _json(findings: Findings, _: Table) -> str:
-    document = {
-        "id": findings.document.id,
-        "spans": [span._asdict() for span in findings.spans],
-        "sentences": [sentence._asdict() for sentence in findings.sentences],
-    }
-    return json.dumps(document, ensure_ascii=False)
+class _TalliedBratWriter(BratWriter):
+    def piece(self, document: Document) -> Piece:
+        return super().piece(document)._replace(counts=tally(Findings(document)))
 
 
-def _iob(findings: Findings, _: Table) -> str:
-    sentences = [(sentence.start, sentence.end) for sentence in findings.sentences]
-    return iob.write(findings.document, sentences, [VDL], "iob2", "words")[0]
+@dataclass(frozen=True, kw_only=True)
+class _SummaryWriter(Writer):
+    form: str
+    summary: Summary = field(repr=False)
+    """It fills up as the documents are counted."""
 
+    def __getstate__(self) -> dict[str, object]:
+        return {}  # a worker only counts, and the summary would grow each task
 
-def _standoff(findings: Findings, _: Table) -> str:
-    annotation = findings.document.annotation
-    notes = [
-        Note(f"#{number}", "AnnotatorNotes", span.id, f"confidence {found.confidence:.2f}")
-        for number, (span, found) in enumerate(zip(annotation.spans, findings.spans, strict=True), 1)
-        if found.confidence is not None
-    ]
-    return format_annotation(annotation, findings.document.text, notes)
+    def piece(self, document: Document) -> Piece:
+        return Piece(b"", tally(Findings(document)))
 
-
-_WRITERS: dict[str, Callable[[Findings, Table], str]] = {
-    "text": _text,
-    "json": _json,
-    "csv": lambda _, table: delimited([table.title, *row] for row in table.rows),
-    "latex": lambda _, table: table.as_latex(),
-    "iob": _iob,
-    "brat": _standoff,
-}
+    def join(self, contents: Iterable[bytes], stream: BinaryIO) -> None:
+        stream.writelines(contents)
+        stream.write(present(self.summary, self.form).encode(errors="backslashreplace"))

@@ -97,7 +97,7 @@ def fix(
         replace(one, all_entries=tuple(repaired(entry) for entry in _repairable(one, write)))
         for one in corpora
     ]
-    problems = validate(after, schema=schema, ignore=options.ignore, map=map, jobs=jobs).problems
+    problems = validate(after, schema=schema, ignore=options.ignore, jobs=jobs).problems
     return FixReport(
         len(entries),
         [_apply(one) if write else one for one in repairs.values()],

@@ -12,14 +12,15 @@ from functools import partial
 from pathlib import Path
 
 from scant.brat.configuration import brat_configuration, renew_configuration
+from scant.corpus.entries import Entry
 from scant.corpus.folders import PROJECT_FILE, with_suffix
-from scant.corpus.texts import PlainText, find_texts
+from scant.corpus.texts import find_texts
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.package import bundled
 from scant.projects.first_annotations import empty_starts, predicted_starts
 from scant.projects.texts import prepare
 from scant.util import parallel
-from scant.util.files import File, list_files
+from scant.util.files import list_files
 from scant.util.output import StrPath, replacing, write_folder
 
 _FOLDER_NAME = re.compile(r"(?!hidden_)\w(?:[\w .@-]{0,98}\w)?")
@@ -82,7 +83,7 @@ def init(
     recorded = _recorded_annotators(top)
     names = _checked([*recorded, *(annotators.split(",") if isinstance(annotators, str) else annotators)])
     desks = [_Desk(top / name) for name in names]
-    sources = find_texts(texts)
+    sources = find_texts(texts).entries
     new, notes = _prepared(_outside(sources, desks), chapters, jobs)
     held = _held(desks) if len(names) > len(recorded) else {}
     documents = sorted({*new, *(name for desk in desks for name in desk.texts)})
@@ -139,29 +140,29 @@ def _checked(given: Iterable[str]) -> list[str]:
     return list(names.values())
 
 
-def _outside(sources: Iterable[PlainText], desks: Iterable[_Desk]) -> list[PlainText]:
+def _outside(sources: Iterable[Entry], desks: Iterable[_Desk]) -> list[Entry]:
     """The folder of texts may hold the project, whose own copies are not new texts."""
     copies = {os.path.abspath(file.path) for desk in desks for file in desk.texts.values()}
-    return [source for source in sources if os.path.abspath(source.file.path) not in copies]
+    return [source for source in sources if os.path.abspath(source.text_path) not in copies]
 
 
-def _prepared(
-    sources: Sequence[PlainText], chapters: bool, jobs: int | None
-) -> tuple[dict[str, str], list[str]]:
+def _prepared(sources: Sequence[Entry], chapters: bool, jobs: int | None) -> tuple[dict[str, str], list[str]]:
     texts: dict[str, str] = {}
     notes = []
-    origins: dict[str, File] = {}
+    origins: dict[str, str] = {}
     books = parallel.run(partial(prepare, chapters=chapters), sources, jobs, doing="texts")
     for source, book in zip(sources, books, strict=True):
         for name in book.texts:
             if re.search(r"(?:^|/)(?:\.|hidden_)", name):
-                raise ScantError(f"{source.file}: brat hides a document called {name}; rename the file")
-            if (other := origins.setdefault(name.casefold(), source.file)) != source.file:
-                raise ScantError(f"{other} and {source.file} would both be called {name}; rename one of them")
+                raise ScantError(f"{source.text_path}: brat hides a document called {name}; rename the file")
+            if (other := origins.setdefault(name.casefold(), source.text_path)) != source.text_path:
+                raise ScantError(
+                    f"{other} and {source.text_path} would both be called {name}; rename one of them"
+                )
         texts |= book.texts
-        notes += [f"{source.file}: {note}" for note in book.notes]
+        notes += [f"{source.text_path}: {note}" for note in book.notes]
         for doubt in book.doubts:
-            warnings.warn(f"{source.file}: {doubt}", ScantWarning, stacklevel=3)
+            warnings.warn(f"{source.text_path}: {doubt}", ScantWarning, stacklevel=3)
     return texts, notes
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from scant.corpus.texts import PlainText
+from scant.corpus.entries import Entry
 from scant.errors import ScantError
 from scant.text.chapters import split_chapters
 from scant.text.doubts import frame_doubts
@@ -10,6 +10,7 @@ from scant.text.gutenberg import body_range
 from scant.text.headings import printed_numbers
 from scant.text.whitespace import normalise
 from scant.util.messages import counted, excerpt
+from scant.validation.options import Options
 
 
 class Prepared(NamedTuple):
@@ -20,8 +21,8 @@ class Prepared(NamedTuple):
     doubts: tuple[str, ...] = ()
 
 
-def prepare(source: PlainText, chapters: bool) -> Prepared:
-    original = source.document().text
+def prepare(source: Entry, chapters: bool) -> Prepared:
+    original = source.document(Options()).text
     whole = normalise(original)
     notes = ["normalised line endings and white space"] * (whole != original)
     start, end = body_range(whole)
@@ -30,7 +31,7 @@ def prepare(source: PlainText, chapters: bool) -> Prepared:
         words = len(whole[:start].split()) + len(whole[end:].split())
         notes.append(f"left out Project Gutenberg's header and footer ({counted(words, 'word')})")
     if not text:
-        raise ScantError(f"{source.file}: it holds no text to annotate; leave it out")
+        raise ScantError(f"{source.text_path}: it holds no text to annotate; leave it out")
     doubts = tuple(frame_doubts(whole, start, end))
     if not chapters:
         return Prepared({source.id: text}, notes, doubts)

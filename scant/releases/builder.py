@@ -164,7 +164,7 @@ def _freeze(options: Options, texts: bool, draft: _Draft) -> tuple[Listing, str,
         raise ScantError(
             f"the annotators' copies of {first.id} differ, and a release holds one text for each id"
         )
-    if any(document.annotation.stated for document in documents.values()):
+    if any(document.untouched and document.untouched.exact_segments for document in documents.values()):
         raise ScantError(
             f"{first.id}: brat cannot keep the shared task's exact offsets and sentences, nor can a release; "
             "to accept that, run `scant export --format brat` and release the result"
@@ -173,7 +173,7 @@ def _freeze(options: Options, texts: bool, draft: _Draft) -> tuple[Listing, str,
     labels = {annotator: segmentation_of(document, sentences) for annotator, document in documents.items()}
     files = {sentences_path(first.id): freeze(labels)}
     for annotator, document in documents.items():
-        standoff = brat.standoff_of(document)
+        standoff = document.standoff
         if texts:
             files[annotation_path(annotator, first.id, ".txt")] = content
         else:

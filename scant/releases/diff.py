@@ -10,13 +10,14 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from scant import brat
+from scant.annotation import Span
 from scant.brat.records import redirect
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.loader import read, text_digest
+from scant.corpus.loader import read
 from scant.corpus.manifest import DATASHEET
 from scant.corpus.sources import Source
-from scant.document import Document, Span
+from scant.document import Document
 from scant.schema import SAME_SCENE, SDS
 from scant.util import parallel
 from scant.util.messages import counted, excerpt
@@ -120,7 +121,7 @@ def _facts(corpus: Corpus) -> dict[str, str]:
 
 
 def _document_facts(document: Document) -> dict[str, str]:
-    facts = {"text": text_digest(document)[:12]}
+    facts = {"text": document.layout.checksum[:12]}
     return facts | ({"split": document.metadata["split"]} if "split" in document.metadata else {})
 
 
@@ -134,10 +135,9 @@ def _compare(old: Document | None, new: Document | None) -> Iterator[_Difference
         yield "added" if new else "removed", "document", sizes[0], sizes[1]
         return
     yield from _changed(_document_facts(old), _document_facts(new))
-    if old.frozen and new.frozen and text_digest(old) == text_digest(new):
-        before, after = old.frozen.segmentation.sentences, new.frozen.segmentation.sentences
-        if before != after:
-            yield "changed", "sentences", str(len(before)), str(len(after))
+    before, after = old.layout.known.sentences, new.layout.known.sentences
+    if before and after and before != after and old.layout.checksum == new.layout.checksum:
+        yield "changed", "sentences", str(len(before)), str(len(after))
     if old.standoff != new.standoff or old.annotation != new.annotation:
         pairs = _pair_spans(old, new)
         yield from _span_changes(pairs, old, new)
@@ -229,7 +229,7 @@ def _attachments(document: Document, labels: Mapping[str, str]) -> Iterator[tupl
         links[arc.id] = f"{arc.type}: {labels[arc.source]} -> {labels[arc.target]}"
         if arc.type != SAME_SCENE or not {arc.source, arc.target} <= segments:
             yield "link", links[arc.id]
-    standoff = document.standoff or ""
+    standoff = document.standoff
     if all(line[:1] in "TR*" for line in standoff.splitlines()):  # spans and links alone need no second parse
         return
     records = [line.record for line in brat.parse(standoff)]

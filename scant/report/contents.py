@@ -2,39 +2,52 @@
 
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from scant.comparison.pairs import Panel, every_panel
 from scant.corpus.dataset import Corpus
-from scant.corpus.sources import Source
+from scant.corpus.sources import NotAnnotatedError, Source, resolve
 from scant.corpus.texts import find_texts
-from scant.errors import ScantError
-from scant.util.files import list_files
+from scant.errors import ScantError, ScantWarning
+from scant.pipeline.runner import Pipeline
+from scant.validation.options import Options
 
 MOST_BYTES = 60_000_000
 PREDICTION = "the prediction"
-_ANNOTATED = {".ann", ".json", ".xml"}
 
 
 def is_plain(source: Source) -> bool:
     """Whether it is a text, or a folder or archive of texts, with no annotation at all."""
-    if not isinstance(source, str | os.PathLike) or not (path := Path(source)).exists():
+    if not isinstance(source, str | os.PathLike):
         return False
-    if path.is_dir() or path.suffix.lower() == ".zip":
-        suffixes = {Path(name).suffix.lower() for name in list_files(path)}
-        return ".txt" in suffixes and suffixes.isdisjoint(_ANNOTATED)
-    partners = (name[-4:].lower() for name in os.listdir(path.parent) if name[:-4] == path.stem)
-    return path.suffix.lower() not in _ANNOTATED and ".ann" not in partners
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ScantWarning)  # they are given when it is read
+            resolve(source, Options())
+    except NotAnnotatedError:
+        return True
+    return False
 
 
 def predicted(paths: Sequence[str], skip_invalid: bool, jobs: int | None) -> Corpus:
     """All plain texts together, as one more source."""
-    from scant.pipeline.plain import predict_texts
+    from scant.models.cache import ModelSource
+    from scant.pipeline.steps import SHIPPED_SEGMENTER, SHIPPED_TAGGER, FindScenes, FindVdl
 
-    _require_one_page(sum(text.size for text in find_texts(paths)))  # before the models' work, not after
-    return Corpus.of(predict_texts(paths, skip_invalid, jobs), PREDICTION)
+    texts = find_texts(paths)
+    _require_one_page(sum(entry.size for entry in texts.entries))  # before the models' work, not after
+    steps = (
+        FindScenes(ModelSource.of("scenes", SHIPPED_SEGMENTER)),
+        FindVdl(ModelSource.of("vdl", SHIPPED_TAGGER)),
+    )
+    documents = []
+    for entry, document in Pipeline(texts, steps, jobs, skip_invalid).documents():
+        documents.append(document)
+        for doubt in document.layout.contents.doubts:
+            warnings.warn(f"{entry.text_path}: {doubt}", ScantWarning, stacklevel=2)
+    return Corpus.of(documents, PREDICTION)
 
 
 def gather(corpora: Sequence[Corpus]) -> list[Panel]:

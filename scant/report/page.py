@@ -23,7 +23,7 @@ from scant.package import VERSION
 from scant.report.contents import PREDICTION, gather, is_plain, named_by_annotator, predicted
 from scant.report.passages import Passage, cut_passages
 from scant.report.timeline import Lane, draw_lane, opening_words, share
-from scant.schema import VISUAL_TYPES
+from scant.schema import VDL_LAYER
 from scant.util import parallel
 from scant.util.checks import as_list
 from scant.util.messages import counted
@@ -124,7 +124,7 @@ def _lay_out(window: int, panel: Panel) -> _Story:
         )
         for number, dispute in enumerate(disputes, 1)
     ]
-    visual = sum(bool(side.document.annotation.select(*VISUAL_TYPES)) for side in sides.values())
+    visual = sum(VDL_LAYER in side.document.layers for side in sides.values())
     return _Story(panel.id, len(sentences), lanes, placed, list(cut_passages(sides, lanes, disputes)), visual)
 
 

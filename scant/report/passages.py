@@ -11,7 +11,8 @@ from scant.comparison.disputes import Dispute
 from scant.comparison.pairs import Side, leading
 from scant.report.timeline import Block, Lane
 from scant.schema import NON_SCENE, VISUAL_TYPES
-from scant.text.paragraphs import split_paragraphs, trim
+from scant.text.layout import Layout
+from scant.text.paragraphs import trim
 
 
 class Run(NamedTuple):
@@ -51,7 +52,7 @@ def cut_passages(
     text = leading(side.document for side in sides.values()).text
     labellings = [side.labels for side in sides.values()]
     sentences = labellings[0].sentences
-    prose = _Prose(text, sides)
+    prose = _Prose(leading(side.document for side in sides.values()).layout, sides)
     headings = _headings(sides, lanes)
     changes = {number for labels in labellings for number in _run_starts(labels.owners)}
     numbers = sorted(changes.union(headings))
@@ -91,9 +92,9 @@ def _headings(sides: Mapping[str, Side], lanes: Sequence[Lane]) -> dict[int, lis
 class _Prose:
     """A text's paragraphs and everybody's VDL, for any range of it."""
 
-    def __init__(self, text: str, sides: Mapping[str, Side]) -> None:
-        self.text = text
-        self.paragraphs = list(split_paragraphs(text))
+    def __init__(self, layout: Layout, sides: Mapping[str, Side]) -> None:
+        self.text = text = layout.text
+        self.paragraphs = layout.paragraphs
         self.paragraph_ends = [end for _, end in self.paragraphs]
         steps: dict[int, Counter[tuple[str, str]]] = defaultdict(Counter, {0: Counter()})
         for name, (document, _) in sides.items():

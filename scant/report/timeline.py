@@ -7,10 +7,12 @@ from itertools import pairwise
 from textwrap import shorten
 from typing import NamedTuple
 
-from scant.brat.origin import origins
+from scant.annotation import Link, Scene, Span
 from scant.comparison.pairs import Side
-from scant.document import Document, Link, Scene, Segment, Span
-from scant.schema import NON_SCENE, SDS, SEQUENCE
+from scant.document import Document
+from scant.labels.origins import origins
+from scant.schema import LAYER_OF, NON_SCENE, SDS, SEQUENCE
+from scant.segmentation import Segment
 from scant.text.offsets import Range
 
 RESUMED = "resumed"
@@ -87,10 +89,11 @@ def draw_lane(annotator: str, side: Side) -> Lane:
 
 def _model(document: Document) -> str | None:
     annotation = document.annotation
-    if annotation.relations or any(span.type != SDS for span in annotation.spans):
-        return document.metadata.get("model")
-    untouched = (one.model for one in origins(document.standoff) if one.is_untouched(annotation))
-    return min(untouched, default=document.metadata.get("model"))
+    untouched = [origin for origin in sorted(origins(annotation)) if origin.is_untouched(annotation)]
+    layers = {origin.layer for origin in untouched}
+    if any(LAYER_OF.get(span.type) not in layers for span in annotation.spans) or document.links:
+        return None
+    return " and ".join(dict.fromkeys(origin.model for origin in untouched)) or None
 
 
 def share(sentences: Sequence[Range], number: int) -> float:

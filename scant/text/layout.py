@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from scant.text.offsets import Range
@@ -68,6 +70,15 @@ class Layout:
         return assign_roles(self.text, self.contents, self.paragraphs, self.sentences)
 
     @cached_property
+    def body(self) -> range:
+        """The numbers of the sentences between Project Gutenberg's header and its licence, if it has them."""
+        from scant.text.gutenberg import body_range
+
+        start, end = body_range(self.text)
+        first = bisect_right(self.sentences, start, key=itemgetter(1))
+        return range(first, max(first, bisect_left(self.sentences, end, key=itemgetter(0))))
+
+    @cached_property
     def counts(self) -> tuple[int, int]:
         """The number of words between white space, and of tokens."""
         return self.known.counts or count_words(self.text)
@@ -76,9 +87,13 @@ class Layout:
     def checksum(self) -> str:
         return self.known.checksum or checksum(self.text)
 
+    def select(self, numbers: Iterable[int]) -> Layout:
+        """Some of its sentences, for a model that is not to read the others."""
+        return self.with_sentences([self.sentences[number] for number in numbers])
+
     def with_sentences(self, sentences: Sequence[Range]) -> Layout:
         """The same text and chapters, on other sentences."""
-        if sentences == self.known.sentences:
+        if sentences == self.__dict__.get("sentences", self.known.sentences):
             return self
         contents = self.__dict__.get("contents", self.known.contents)
         return Layout(self.text, self.known._replace(contents=contents, sentences=sentences))

@@ -31,6 +31,7 @@ class Input(parallel.Job, Protocol):
 
 
 Item = TypeVar("Item", bound=Input)
+Result = TypeVar("Result")
 
 
 class SetupError(ScantError):
@@ -109,8 +110,22 @@ class Batch(Generic[Item]):
             piece = piece or self._accept(attempt(item) if number in earlier else next(outcomes))
             if piece:
                 self.counts += piece.counts
+                for doubt in piece.doubts:
+                    warnings.warn(f"{item.text_path}: {doubt}", ScantWarning, stacklevel=2)
                 yield item, piece
         next(outcomes, None)  # so that the progress bar is gone before anything else is printed
+
+    def results(self, function: Callable[[Item], Result], doing: str) -> Iterator[tuple[Item, Result]]:
+        """Like `pieces`, for what stays in memory."""
+        attempt = partial(_attempt, function, False, self._skip_invalid)
+        outcomes = parallel.run(
+            attempt, self.items, self._jobs, cost=self._cost, doing=doing, crashed=_crashed
+        )
+        for item, outcome in zip(self.items, self._running.enter_context(closing(outcomes)), strict=True):
+            if isinstance(outcome, str):
+                self.fail(outcome)
+            else:
+                yield item, outcome[1]
 
     def fail(self, message: str) -> None:
         """Leave a document out. If that leaves none, there is no output worth writing."""
@@ -150,8 +165,8 @@ class Batch(Generic[Item]):
 
 
 def _attempt(
-    function: Callable[[Item], Piece], keyed: bool, skip_invalid: bool, item: Item
-) -> tuple[str, Piece] | str:
+    function: Callable[[Item], Result], keyed: bool, skip_invalid: bool, item: Item
+) -> tuple[str, Result] | str:
     """The piece with its key, or what went wrong."""
     try:
         item = packed(item) if keyed else item  # the key and the piece then come from one reading

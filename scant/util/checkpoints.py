@@ -4,6 +4,7 @@ import json
 import shutil
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -20,6 +21,8 @@ class Piece(NamedTuple):
     """Whatever is summed over the documents."""
     text: bytes = b""
     """For brat, the `.txt` that goes beside the content."""
+    doubts: Sequence[str] = ()
+    """What the user should be warned of."""
 
 
 class Unfinished:
@@ -44,7 +47,7 @@ class Unfinished:
         self.found = {path.name for path in self._pieces.glob("*")}
 
     def save(self, key: str, piece: Piece) -> None:
-        header = json.dumps([len(piece.content), piece.counts]).encode()
+        header = json.dumps([len(piece.content), piece.counts, piece.doubts]).encode()
         self._pieces.mkdir(parents=True, exist_ok=True)
         # Level 0 only adds a checksum, by which a piece that was cut short is known.
         (self._pieces / key).write_bytes(
@@ -56,8 +59,8 @@ class Unfinished:
             header, _, rest = zlib.decompress((self._pieces / key).read_bytes()).partition(b"\n")
         except (FileNotFoundError, zlib.error):
             return None
-        length, counts = json.loads(header)
-        return Piece(rest[:length], Counter(counts), rest[length:])
+        length, counts, doubts = json.loads(header)
+        return Piece(rest[:length], Counter(counts), rest[length:], doubts)
 
     def close(self, keep: bool) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from scant.schema import RELATION_TYPES, SPAN_TYPES, Vocabulary, fold, standard_name
+from scant.schema import RELATION_TYPES, SPAN_TYPES, TypeNames, fold, standard_name
 from scant.util.checks import as_list, require_choice
 from scant.validation.problems import CODES
 
@@ -14,7 +14,7 @@ SCHEMAS = ("sceneml", "none")
 class Options:
     sceneml: bool = True
     ignore: frozenset[str] = frozenset()
-    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    vocabulary: TypeNames = field(default_factory=TypeNames)
 
     @classmethod
     def of(
@@ -29,9 +29,17 @@ class Options:
         codes = frozenset(as_list(ignore))
         for code in codes:
             require_choice("problem code", code, CODES)
+        if schema == "none":
+            renamed = {fold(theirs): ours for theirs, ours in (map or {}).items()}
+            return cls(False, codes, TypeNames(renamed, literal=True))
         extra_types = {fold(name): name for name in types if standard_name(name) not in SPAN_TYPES}
         renamed = {fold(theirs): standard_name(ours) for theirs, ours in (map or {}).items()}
         for ours in renamed.values():
-            if schema == "sceneml" and fold(ours) not in extra_types:
+            if fold(ours) not in extra_types:
                 require_choice("type", ours, (*SPAN_TYPES, *RELATION_TYPES))
-        return cls(schema == "sceneml", codes, Vocabulary(renamed, extra_types))
+        return cls(True, codes, TypeNames(renamed, extra_types))
+
+    def then(self, later: "Options") -> "Options":
+        """For a corpus that was read with these, and is passed on with others."""
+        vocabulary = self.vocabulary.then(later.vocabulary)
+        return Options(self.sceneml and later.sceneml, self.ignore | later.ignore, vocabulary)

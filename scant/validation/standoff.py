@@ -5,10 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from scant import brat
-from scant.brat.records import Equivalence, Event, Line, TextBound, text_bounds
-from scant.brat.writer import rewrite
-from scant.document import Annotation, Relation, Span
-from scant.schema import RELATION_TYPES, SDS, SPAN_TYPES, Vocabulary, fold
+from scant.annotation import Annotation, Relation, Span, Value
+from scant.brat.lines import rewrite
+from scant.brat.notes import attributes_in, layers_in
+from scant.brat.records import Attribute, Equivalence, Event, Line, Note, TextBound, text_bounds
+from scant.schema import RELATION_TYPES, SDS, SPAN_TYPES, TypeNames
 from scant.util.checks import closest
 from scant.util.messages import excerpt
 from scant.validation.options import Options
@@ -16,19 +17,20 @@ from scant.validation.problems import CODES, Finding, Problem
 from scant.validation.repair.corrections import mend, tidy
 from scant.validation.rules.guidelines import breaches
 from scant.validation.rules.offsets import BROKEN_BY_BRAT, offset_faults
+from scant.validation.rules.structure import structural_faults
 from scant.validation.rules.syntax import broken_ids, stray_characters, tabbed, unparsed_lines
 
 _likely_type = lru_cache(closest)  # a foreign type stands on thousands of lines
 
 
-class Reading(NamedTuple):
+class CheckedStandoff(NamedTuple):
     annotation: Annotation
     standoff: str
     """The file as it was understood: unchanged, but for `--map` and for what brat itself had broken."""
     problems: list[Problem]
 
 
-def read_standoff(content: str, text: str, options: Options, path: str) -> Reading:
+def read_standoff(content: str, text: str, options: Options, path: str) -> CheckedStandoff:
     as_written = brat.parse(content, len(text))
     lines, misplaced = _placed(_as_meant(as_written, options), text, options)
     lines = with_names(lines, options.vocabulary)
@@ -46,34 +48,38 @@ def read_standoff(content: str, text: str, options: Options, path: str) -> Readi
         Problem.of(finding, path, raw[finding.line or 0])
         for finding in sorted([*oddities, *worst.values()], key=lambda finding: finding.line or 0)
     ]
-    return Reading(annotation, content if lines is as_written else brat.format_lines(lines), problems)
+    return CheckedStandoff(annotation, content if lines is as_written else brat.format_lines(lines), problems)
 
 
-def reread_standoff(content: str, text: str, options: Options) -> Reading:
+def reread_standoff(content: str, text: str, options: Options) -> CheckedStandoff:
     """Read a file that has been checked already, without looking for its problems again."""
     lines = _as_meant(brat.parse(content), options)
     if any("\n" in span.quote or not span.runs_forward for span in text_bounds(lines).values()):
         lines, _ = _placed(lines, text, options)
     lines = with_names(lines, options.vocabulary)
-    return Reading(to_annotation(lines, options.vocabulary, len(text))[0], brat.format_lines(lines), [])
+    return CheckedStandoff(
+        to_annotation(lines, options.vocabulary, len(text))[0], brat.format_lines(lines), []
+    )
 
 
 def check_annotation(annotation: Annotation, text: str, options: Options, path: str) -> list[Problem]:
     """Check an annotation that came from a format without lines."""
-    if not options.sceneml:
-        return []
-    findings = list(_type_faults(annotation, {}, options.vocabulary))
-    findings += breaches(annotation, text, {}, whole=not findings)
+    findings = list(structural_faults(annotation, text))
+    if options.sceneml and not findings:
+        findings += _type_faults(annotation, {}, options.vocabulary)
+        findings += breaches(annotation, text, {}, whole=not findings)
     return [Problem.of(finding, path) for finding in findings if finding.code not in options.ignore]
 
 
 def to_annotation(
-    lines: Sequence[Line], vocabulary: Vocabulary, length: int
+    lines: Sequence[Line], vocabulary: TypeNames, length: int
 ) -> tuple[Annotation, dict[str, int]]:
     """The spans that lie in a text of this length and the arcs between them, and the line of each."""
     spans, arcs = [], []
     line_of: dict[str, int] = {}
     triggers: dict[str, str] = {}
+    attributes: dict[str, dict[str, Value]] = {}
+    layers: list[str] = []
     for number, _, record in lines:
         if type(record) is TextBound:
             fragments = record.fragments
@@ -91,6 +97,15 @@ def to_annotation(
             arcs += [(number, "*", record.type, first, other) for other in others]
         elif type(record) is Event:
             triggers[record.id] = record.trigger
+        elif type(record) is Attribute or type(record) is Note:
+            if values := attributes_in(record):
+                attributes.setdefault(record.target, {}).update(values)
+            elif type(record) is Note:
+                layers += layers_in(record)
+    if attributes:
+        spans = [
+            span.with_attributes(**attributes[span.id]) if span.id in attributes else span for span in spans
+        ]
     relations = []
     for number, name, kind, source, target in arcs:
         source, target = triggers.get(source, source), triggers.get(target, target)
@@ -99,7 +114,7 @@ def to_annotation(
                 name = f"R{number}_{target}"
             relations.append(Relation(name, vocabulary.read(kind), source, target))
             line_of[name] = number
-    return Annotation.of(spans, relations), line_of
+    return Annotation.of(spans, relations, layers), line_of
 
 
 def _as_meant(lines: list[Line], options: Options) -> list[Line]:
@@ -115,7 +130,7 @@ def _placed(lines: list[Line], text: str, options: Options) -> tuple[list[Line],
 
 
 def _recover(
-    lines: list[Line], faults: list[Finding], text: str, vocabulary: Vocabulary
+    lines: list[Line], faults: list[Finding], text: str, vocabulary: TypeNames
 ) -> tuple[list[Line], list[Finding]]:
     spans = text_bounds(lines)
     corrections = {f.line: tidy(spans[f.line], text) for f in faults if f.line and f.code in BROKEN_BY_BRAT}
@@ -131,21 +146,19 @@ def _recover(
     return lines, [judged(fault) for fault in faults]
 
 
-def with_names(lines: list[Line], vocabulary: Vocabulary) -> list[Line]:
+def with_names(lines: list[Line], vocabulary: TypeNames) -> list[Line]:
     """Rename the types that the user has mapped."""
     return [_renamed(line, vocabulary) for line in lines] if vocabulary.renamed else lines
 
 
-def _renamed(line: Line, vocabulary: Vocabulary) -> Line:
+def _renamed(line: Line, vocabulary: TypeNames) -> Line:
     record = line.record
     if record is None or isinstance(record, brat.Malformed):
         return line
-    return rewrite(line, record._replace(type=vocabulary.renamed.get(fold(record.type), record.type)))
+    return rewrite(line, record._replace(type=vocabulary.mapped(record.type)))
 
 
-def _type_faults(
-    annotation: Annotation, line_of: dict[str, int], vocabulary: Vocabulary
-) -> Iterator[Finding]:
+def _type_faults(annotation: Annotation, line_of: dict[str, int], vocabulary: TypeNames) -> Iterator[Finding]:
     def unknown(item: Span | Relation, kind: str, choices: tuple[str, ...]) -> Finding:
         guess = _likely_type(item.type, choices)
         fix = guess and f"rename it to {guess}, or pass `--map {item.type}={guess}`"

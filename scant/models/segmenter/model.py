@@ -33,7 +33,7 @@ from scant.models.settings import require_positive
 from scant.models.unlabelled import fingerprints, read_unlabelled
 from scant.models.weights import read_json
 from scant.models.wordpieces import TRIAL, Floats, Graph, Integers, read_graph
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 from scant.util.output import write_new
 
 _DETAILS = "segmenter.json"
@@ -78,8 +78,8 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
 
     network: Graph
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Prose:
-        return Prose.of(text, sentences)
+    def featurize(self, layout: Layout) -> Prose:
+        return Prose.of(layout)
 
     def learn(self, examples: Sequence[Example[Prose]], dev: Sequence[Example[Prose]]) -> None:
         require_bert(f"training {self.name}", "onnx")
@@ -92,10 +92,10 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
         tokenizer, encoder = load_encoder(self.settings.encoder)
         vocabulary = vocabulary_of(tokenizer)
         books, self.also_read = [], []
-        for text in read_unlabelled(self.settings.unlabelled, (example.document for example in dev)):
-            prose = Prose.of(text)
+        for layout in read_unlabelled(self.settings.unlabelled, (example.document for example in dev)):
+            prose = Prose.of(layout)
             books += [stream_of(prose, vocabulary)] if len(prose.numbers) else []
-            self.also_read += fingerprints(text, prose.contents)
+            self.also_read += fingerprints(layout)
         streams = [stream_of(example.features, vocabulary) for example in examples]
         targets = list(map(_targets, examples))
         graph = distil(streams, targets, books, encoder, tokenizer.mask_token_id, self.settings, self.seed)
@@ -141,7 +141,7 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
     def load_scorer(self, folder: Path) -> None:
         details = read_json(folder / _DETAILS, _Details)
         self.network = Graph(*read_graph(folder, details["separator"]))
-        self._chances(Prose.of(TRIAL))
+        self._chances(Prose.of(Layout(TRIAL)))
         self.network.run(stream=np.array([[self.network.vocabulary.last_piece(), 0, Gap.START]], np.int64))
 
 

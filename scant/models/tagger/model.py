@@ -4,13 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
-from scant.document import Annotation
+from scant.annotation import Annotation
 from scant.models.base import Example, Model
-from scant.models.cache import body_sentences
 from scant.models.resources import require_bert
 from scant.models.settings import require_positive
 from scant.models.tagger.network import OUTPUTS, Network
@@ -19,7 +18,7 @@ from scant.models.unlabelled import fingerprints, read_unlabelled
 from scant.models.vdl_labels import INSIDE, annotation_of, sentence_classes, token_tags
 from scant.models.weights import Share, read_json
 from scant.models.wordpieces import TRIAL, Floats, Tokens, read_graph
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 from scant.text.tokens import TOKENIZERS
 from scant.util.output import write_new
 
@@ -43,14 +42,6 @@ class TaggerSettings:
         require_positive(self, "teachers", "teacher_epochs", "teacher_rate", "hidden", "epochs", "rate")
 
 
-class Tagged(NamedTuple):
-    annotation: Annotation
-    span_chances: list[float]
-    """For each span, its tokens' mean chance of being VDL."""
-    class_chances: list[list[float]]
-    """For each sentence, the chance of each class."""
-
-
 class _Details(TypedDict):
     separator: int
     thresholds: dict[str, Share]
@@ -63,8 +54,8 @@ class Tagger(Model[TaggerSettings, Tokens]):
     network: Network
     thresholds: Thresholds
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Tokens:
-        return Tokens.of(text, sentences)
+    def featurize(self, layout: Layout) -> Tokens:
+        return Tokens.of(layout.text, layout.sentences)
 
     def fit(self, examples: Sequence[Example[Tokens]], dev: Sequence[Example[Tokens]] = ()) -> None:
         require_bert(f"training {self.name}", "onnx")
@@ -79,19 +70,20 @@ class Tagger(Model[TaggerSettings, Tokens]):
 
     def _read_unlabelled(self, dev: Sequence[Example[Tokens]]) -> tuple[list[Tokens], list[str]]:
         tokens, checksums = [], []
-        for text in read_unlabelled(self.settings.unlabelled, (example.document for example in dev)):
-            tokens.append(Tokens.of(text, body_sentences(text)))
-            checksums += fingerprints(text)
+        for layout in read_unlabelled(self.settings.unlabelled, (example.document for example in dev)):
+            tokens.append(self.featurize(layout.select(layout.body)))
+            checksums += fingerprints(layout)
         return [row for row in tokens if row.words], checksums
 
     def _opinion(self, tokens: Tokens) -> Opinion:
         return Opinion(tokens, self.network(tokens))
 
-    def annotate(self, text: str, sentences: Sequence[Range], features: Tokens) -> Annotation:
-        return self.tag(text, sentences, features).annotation
+    def annotate(self, layout: Layout, features: Tokens) -> Annotation:
+        return self.tag(layout, features)[0]
 
-    def tag(self, text: str, sentences: Sequence[Range], tokens: Tokens) -> Tagged:
-        """The annotation, and how sure the network is of it."""
+    def tag(self, layout: Layout, tokens: Tokens) -> tuple[Annotation, list[list[float]]]:
+        """The spans, each with its tokens' mean probability; and each sentence's class probabilities."""
+        text, sentences = layout.text, layout.sentences
         opinion = self._opinion(tokens)
         runs = opinion.runs(self.thresholds)
         places = np.fromiter(
@@ -102,7 +94,9 @@ class Tagger(Model[TaggerSettings, Tokens]):
             (int(places[first]), int(places[end - 1]) + len(tokens.words[end - 1])) for first, end in runs
         ]
         chances = [float(opinion.token_chances[first:end].mean()) for first, end in runs]
-        return Tagged(annotation_of(text, ranges), chances, opinion.class_chances.tolist())
+        spans = zip(annotation_of(text, ranges).spans, chances, strict=True)
+        scored = (span.with_attributes(confidence=round(chance, 2)) for span, chance in spans)
+        return Annotation.of(scored), opinion.class_chances.tolist()
 
     def save_weights(self, folder: Path) -> None:
         vocabulary = self.network.vocabulary

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Literal, NamedTuple, TypeVar
 
-from scant.brat import Note, format_annotation
-from scant.document import Annotation, Relation, Span
+from scant.annotation import Annotation, Relation, Span
+from scant.brat import Note, format_record
+from scant.document import Document
 from scant.schema import SEGMENT_TYPES
 from scant.text.offsets import Range
 
@@ -100,4 +101,5 @@ class Draft:
             Note(f"#{number}", "AnnotatorNotes", target, " ".join(disputes))
             for number, (target, disputes) in enumerate(notes.items(), 1)
         ]
-        return format_annotation(annotation, self.text, records)
+        disputes = "".join([format_record(record) + "\n" for record in records])
+        return Document(self.document, self.text, annotation).standoff + disputes

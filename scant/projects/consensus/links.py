@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from scant.document import Annotation, Link, Relation, Span, holders
+from scant.annotation import Annotation, Link, Relation, Span, holders
 from scant.projects.consensus.draft import Draft, status_of, winner, winner_status
 from scant.projects.consensus.segments import Piece, Pieces
 from scant.schema import SAME_SCENE, SDS

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from math import inf
 from typing import NamedTuple
 
-from scant.document import Annotation, Span
+from scant.annotation import Annotation, Span
 from scant.labels.sentences import SentenceGrid, partition
 from scant.projects.consensus.draft import Draft, status_of, tally, winner_status
 from scant.schema import NON_SCENE, SDS, ST

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from scant.document import Annotation, Span, holders
+from scant.annotation import Annotation, Span, holders
 from scant.projects.consensus.draft import Draft, Status, status_of, winner, winner_status
 from scant.schema import ENTITY_TYPES, LOCATION, SDS, SEGMENT_TYPES
 from scant.text.offsets import Range

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from scant.annotation import Span, overlaps
+from scant.brat.lines import mark, rewrite
 from scant.brat.records import (
     Equivalence,
     Line,
@@ -14,9 +16,7 @@ from scant.brat.records import (
     redirect,
     text_bounds,
 )
-from scant.brat.writer import mark, rewrite
-from scant.document import Span, overlaps
-from scant.schema import SEGMENT_TYPES, Vocabulary
+from scant.schema import SEGMENT_TYPES, TypeNames
 from scant.validation.rules.offsets import span_fault
 
 
@@ -35,7 +35,7 @@ def mend(
     lines: Sequence[Line],
     corrections: Mapping[int, TextBound],
     text: str,
-    vocabulary: Vocabulary,
+    vocabulary: TypeNames,
     together: Collection[int] = (),
 ) -> Mended:
     """Apply corrections, given by line. One that equals another span is merged into it, links and all.

@@ -3,13 +3,13 @@
 from scant import brat
 from scant.brat.records import Line, TextBound, text_bounds
 from scant.errors import FormatError
-from scant.schema import Vocabulary
+from scant.schema import TypeNames
 from scant.validation.repair.corrections import mend, tidy
 from scant.validation.rules.offsets import BROKEN_BY_BRAT, drift_of, span_fault
 from scant.validation.rules.syntax import tabbed
 
 
-def repair(content: str, text: str, vocabulary: Vocabulary) -> str:
+def repair(content: str, text: str, vocabulary: TypeNames) -> str:
     """The repaired file. Lines that need nothing, or that have no sure repair, keep every byte."""
     original, seen = content, set()
     settled: set[TextBound] = set()
@@ -26,7 +26,7 @@ def repair(content: str, text: str, vocabulary: Vocabulary) -> str:
     return content
 
 
-def _placed(lines: list[Line], text: str, vocabulary: Vocabulary, settled: set[TextBound]) -> list[Line]:
+def _placed(lines: list[Line], text: str, vocabulary: TypeNames, settled: set[TextBound]) -> list[Line]:
     """`settled` gathers the spans that a round has moved, lest a later one think that they fit by chance."""
     spans = text_bounds(lines)
     faults = {number: fault[0] for number, span in spans.items() if (fault := span_fault(span, text))}

@@ -7,8 +7,18 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
 
-from scant.document import Annotation, Relation, holders, overlaps
-from scant.schema import ENTITY_TYPES, LOCATION, PROGRESSION_TYPES, SDS, SEGMENT_TYPES, SEQUENCE
+from scant.annotation import Annotation, Relation, holders, overlaps
+from scant.labels.origins import origins
+from scant.schema import (
+    ENTITY_LAYER,
+    ENTITY_TYPES,
+    LOCATION,
+    PROGRESSION_TYPES,
+    SDS,
+    SEGMENT_LAYER,
+    SEGMENT_TYPES,
+    SEQUENCE,
+)
 from scant.text.offsets import Range
 from scant.text.paragraphs import split_paragraphs
 from scant.text.sentences import split_sentences, surely_holds_a_sentence
@@ -73,11 +83,17 @@ def breaches(annotation: Annotation, text: str, lines: Mapping[str, int], whole:
     whole = whole and not found
     for rule in (gapped_segments, short_segments, links_within_scenes, contradictory_links):
         found += rule(subject)
-    if whole:
+    if whole and not _is_recut(annotation):
         found += (*stray_entities(subject), *multiple_locations(subject))
     if whole and not any(finding.code in ("link-within-scene", "contradictory-links") for finding in found):
         found += (*sequence_cycles(subject), *distant_links(subject), *links_at_later_segments(subject))
     return found
+
+
+def _is_recut(annotation: Annotation) -> bool:
+    """Whether a model has replaced the segments that somebody marked the entities for."""
+    predicted = origins(annotation, SEGMENT_LAYER)
+    return any(one.is_untouched(annotation) for one in predicted) and not origins(annotation, ENTITY_LAYER)
 
 
 def overlapping_segments(subject: Subject) -> Iterator[Finding]:

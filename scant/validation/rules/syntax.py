@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from scant.brat.lines import LINE_BREAKS, rewrite
 from scant.brat.parser import parse_record
 from scant.brat.records import Line, Malformed, Note, Record, TextBound, references
-from scant.brat.writer import LINE_BREAKS, rewrite
 from scant.text.offsets import BOM
 from scant.validation.problems import Finding
 

@@ -8,7 +8,7 @@ from scant.models.base import Example
 from scant.models.baselines.scenes.neural import Case, Item, NeuralModel, NeuralSettings, flowed
 from scant.models.scene_model import Scored
 from scant.models.settings import require_at_least
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 
 ENCODER = "encoder"
 
@@ -31,8 +31,8 @@ class Bert(NeuralModel[BertSettings, list[str]]):
     def feature_kind(self) -> Hashable:
         return Bert
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> list[str]:
-        return [flowed(text[start:end]) for start, end in sentences]
+    def featurize(self, layout: Layout) -> list[str]:
+        return [flowed(layout.text[start:end]) for start, end in layout.sentences]
 
     def learn(self, examples: Sequence[Example[list[str]]], dev: Sequence[Example[list[str]]]) -> None:
         from scant.models.baselines.scenes.training import Regime, fine_tune

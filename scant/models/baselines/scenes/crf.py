@@ -22,7 +22,7 @@ from scant.models.resources import ENGLISH, require_baselines, spacy_pipeline
 from scant.models.scene_model import SceneModel, SceneSettings, Scored, runs
 from scant.models.settings import require_at_least
 from scant.models.weights import Share
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 from scant.util.output import write_new
 
 WEIGHTS_FILE = "weights.crfsuite"
@@ -62,8 +62,8 @@ class _BoundaryCrf(SceneModel[Settings, Reading]):
         require_baselines("pycrfsuite")
         spacy_pipeline(self.settings.pipeline)
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Reading:
-        return Reading(text, sentences)
+    def featurize(self, layout: Layout) -> Reading:
+        return Reading(layout.text, layout.sentences)
 
     @property
     def feature_kind(self) -> Hashable:
@@ -125,7 +125,8 @@ class _VdlClasses:
 
     def __call__(self, reading: Reading) -> Sequence[int]:
         text, sentences = reading.text, reading.sentences
-        found = self.model.annotate(text, sentences, self.model.describe(text, sentences))
+        layout = Layout(text).with_sentences(sentences)
+        found = self.model.annotate(layout, self.model.featurize(layout))
         return project(found, text, sentences).vdl or [NOT_VDL] * len(sentences)
 
 

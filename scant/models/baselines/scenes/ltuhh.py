@@ -18,7 +18,7 @@ from scant.models.resources import ENGLISH, require_bert, spacy_pipeline
 from scant.models.scene_model import Scored
 from scant.models.settings import require_at_least
 from scant.schema import SDS
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 from scant.util.checks import require_choice
 
 if TYPE_CHECKING:
@@ -101,15 +101,19 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
         if self.settings.trials:
             require_bert("a search for learning rates", "optuna")
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Gaps:
+    def featurize(self, layout: Layout) -> Gaps:
         pipeline = spacy_pipeline(PIPELINES[self.settings.language])
-        texts = [flowed(text[start:end]) for start, end in sentences]
+        texts = [flowed(layout.text[start:end]) for start, end in layout.sentences]
         linker = Linker(self.settings.language)
         tallies, casts = [], []
         for sentence in pipeline.pipe(texts, disable=[name for name in pipeline.pipe_names if name != "ner"]):
             tallies.append(tally(sentence))
             casts.append(linker.cast(sentence))
-        return Gaps(texts, tallies, self.chain_file.casts(text, sentences) if self.settings.chains else casts)
+        return Gaps(
+            texts,
+            tallies,
+            self.chain_file.casts(layout.text, layout.sentences) if self.settings.chains else casts,
+        )
 
     def learn(self, examples: Sequence[Example[Gaps]], dev: Sequence[Example[Gaps]]) -> None:
         train, held_out = self._labelled(examples), self._labelled(dev)

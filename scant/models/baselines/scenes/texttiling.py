@@ -11,7 +11,7 @@ from scant.models.decoding import Doubles, best_f1
 from scant.models.resources import require_baselines
 from scant.models.scene_model import SceneModel, SceneSettings, Scored
 from scant.models.weights import Share
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 
 Block = Literal[3, 5, 10, 20]
 """The numbers of sentences on each side of a gap that training chooses from."""
@@ -25,8 +25,8 @@ class TextTiling(SceneModel[SceneSettings, Reading]):
     def require_resources(self) -> None:
         require_baselines("sklearn")
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Reading:
-        return Reading(text, sentences)
+    def featurize(self, layout: Layout) -> Reading:
+        return Reading(layout.text, layout.sentences)
 
     def learn(self, examples: Sequence[Example[Reading]], dev: Sequence[Example[Reading]]) -> None:
         """Nothing else is fitted, so without dev documents the training ones serve for choosing."""

@@ -13,6 +13,7 @@ from scant.metrics.segmentation import evenly_spaced
 from scant.models.base import Example
 from scant.models.scene_model import SceneModel, SceneSettings, Scored
 from scant.models.weights import Share
+from scant.text.layout import Layout
 from scant.text.offsets import Range
 
 
@@ -31,8 +32,8 @@ class Floor(SceneModel[FloorSettings, Outline]):
     learnt: ClassVar = {"threshold": Share, "rate": Share}
     rate = 0.0
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Outline:
-        return Outline(sentences, zlib.crc32(text.encode()))
+    def featurize(self, layout: Layout) -> Outline:
+        return Outline(layout.sentences, zlib.crc32(layout.text.encode()))
 
     def learn(self, examples: Sequence[Example[Outline]], dev: Sequence[Example[Outline]]) -> None:
         self.rate = float(

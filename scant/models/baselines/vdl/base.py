@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from scant.errors import UsageError
 from scant.models.base import Example, Model
 from scant.models.baselines.features.analysis import Reading
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 from scant.util.checks import require_choice
 
 PENALTIES = {
@@ -55,8 +55,8 @@ class ThesisModel(Model[Settings, Reading], Generic[Settings, Fitted]):
     task = "vdl"
     _fitted: Fitted
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> Reading:
-        return Reading(text, sentences)
+    def featurize(self, layout: Layout) -> Reading:
+        return Reading(layout.text, layout.sentences)
 
     @property
     def feature_kind(self) -> Hashable:

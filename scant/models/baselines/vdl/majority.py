@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scant.document import Annotation
+from scant.annotation import Annotation
 from scant.labels.sentences import NOT_VDL, WHOLLY_VDL
 from scant.models.base import Example, Model
 from scant.models.vdl_labels import CLASSES, INSIDE, annotation_of_classes, sentence_classes, token_tags
 from scant.models.weights import read_json, require_labels
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 from scant.util.checks import require_choice
 
 WEIGHTS = "class.json"
@@ -34,7 +34,7 @@ class Majority(Model[Settings, None]):
     def finds_spans(self) -> bool:
         return self.settings.unit == "token"
 
-    def describe(self, text: str, sentences: Sequence[Range]) -> None:
+    def featurize(self, layout: Layout) -> None:
         return None
 
     def fit(self, examples: Sequence[Example[None]], dev: Sequence[Example[None]] = ()) -> None:
@@ -47,8 +47,8 @@ class Majority(Model[Settings, None]):
                 votes.update(example.picked(sentence_classes(example)))
         self._class = max(sorted(votes), key=votes.__getitem__)
 
-    def annotate(self, text: str, sentences: Sequence[Range], features: None) -> Annotation:
-        return annotation_of_classes(text, sentences, [self._class] * len(sentences))
+    def annotate(self, layout: Layout, features: None) -> Annotation:
+        return annotation_of_classes(layout.text, layout.sentences, [self._class] * len(layout.sentences))
 
     def save_weights(self, folder: Path) -> None:
         (folder / WEIGHTS).write_text(json.dumps(self._class))

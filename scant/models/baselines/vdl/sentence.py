@@ -1,13 +1,13 @@
 """Sections 2.2 and 4.2 of the thesis: is a sentence not, wholly or partly visual?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from scant.document import Annotation
+from scant.annotation import Annotation
 from scant.errors import UsageError
 from scant.metrics.classification import label_scores
 from scant.models.baselines.features.analysis import Reading
@@ -21,7 +21,7 @@ from scant.models.baselines.vdl.base import Examples, Regularised, ThesisModel
 from scant.models.baselines.vdl.classifiers import Columns, Linear, Matrix, Neighbours
 from scant.models.resources import nltk_corpus, require_baselines, spacy_pipeline
 from scant.models.vdl_labels import CLASSES, annotation_of_classes, sentence_classes
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 from scant.util.checks import require_choice
 
 Fitted = Linear | Neighbours
@@ -107,9 +107,9 @@ class SentenceClassifier(ThesisModel[Settings, Fitted]):
         matrix = self._matrix(blocks)
         return lambda fitted: label_scores(labels, fitted.predict(matrix))["balanced_accuracy"] or 0
 
-    def annotate(self, text: str, sentences: Sequence[Range], features: Reading) -> Annotation:
-        classes = self._fitted.predict(self._matrix(self._blocks(features))) if sentences else []
-        return annotation_of_classes(text, sentences, classes)
+    def annotate(self, layout: Layout, features: Reading) -> Annotation:
+        classes = self._fitted.predict(self._matrix(self._blocks(features))) if layout.sentences else []
+        return annotation_of_classes(layout.text, layout.sentences, classes)
 
     def save_weights(self, folder: Path) -> None:
         self._fitted.save(folder)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from scant.document import Annotation
+from scant.annotation import Annotation
 from scant.errors import UsageError
 from scant.metrics.classification import label_scores
 from scant.models.baselines.crfsuite import Crf
@@ -16,7 +16,7 @@ from scant.models.baselines.vdl.base import Examples, Regularised, ThesisModel
 from scant.models.baselines.vdl.classifiers import Columns, Linear, Rows
 from scant.models.resources import concreteness, nltk_corpus, require_baselines, spacy_pipeline
 from scant.models.vdl_labels import TAGS, annotation_of, runs_inside, token_tags
-from scant.text.offsets import Range
+from scant.text.layout import Layout
 from scant.util.checks import require_choice
 
 CRF_FILE = "weights.crfsuite"
@@ -108,9 +108,9 @@ class TokenClassifier(ThesisModel[Settings, Fitted]):
         sentences, tags = self._gathered(dev)
         return lambda fitted: label_scores(chain(*tags), chain(*fitted.tag(sentences)))["f1_weighted"] or 0
 
-    def annotate(self, text: str, sentences: Sequence[Range], features: Reading) -> Annotation:
-        tags = self._fitted.tag(self._features(features)) if sentences else []
-        return annotation_of(text, chain(*map(runs_inside, features.once(token_ranges), tags)))
+    def annotate(self, layout: Layout, features: Reading) -> Annotation:
+        tags = self._fitted.tag(self._features(features)) if layout.sentences else []
+        return annotation_of(layout.text, chain(*map(runs_inside, features.once(token_ranges), tags)))
 
     def save_weights(self, folder: Path) -> None:
         if isinstance(self._fitted, Crf):

@@ -1,0 +1,72 @@
+"""How a `.ann` holds a span's attributes, and the layers that were marked and found empty.
+
+brat deletes an attribute that its configuration does not list whenever the span is edited, but keeps a note.
+So confidence and origin, whose values cannot be listed, stand in a note. Other attributes are `A` records.
+"""
+
+import math
+import re
+from collections.abc import Mapping
+
+from scant.annotation import Value
+from scant.brat.records import Attribute, Note
+from scant.schema import CONFIDENCE, LAYERS, NUMERIC_ATTRIBUTES, ORIGIN, PREDICTION, SEEN_IN_TRAINING
+
+ANNOTATOR_NOTES = "AnnotatorNotes"
+MARKED = "Marked"
+"""The type of the note that lists the empty layers."""
+
+_SEEN = ", on a text that it was trained on"
+_ORIGIN = rf"predicted by (\S+) \(([0-9a-f]{{8}})\)({_SEEN})?"
+_CONFIDENCE = r"confidence ([01]\.[0-9]+)"
+# An annotator may have typed more around it.
+_PREDICTED = re.compile(rf"(?:{_CONFIDENCE}, )?{_ORIGIN}|^{_CONFIDENCE}(?=$|; )")
+
+
+def attributes_in(record: Attribute | Note) -> dict[str, Value]:
+    """What a record says of the span that it points at."""
+    if isinstance(record, Attribute):
+        return {record.type: True if record.value is None else _typed(record.type, record.value)}
+    if not (record.type == ANNOTATOR_NOTES and (found := _PREDICTED.search(record.text))):
+        return {}
+    confidence, model, prediction, seen, alone = found.groups()
+    values: dict[str, Value] = {CONFIDENCE: float(confidence or alone)} if confidence or alone else {}
+    if model:
+        values |= {ORIGIN: model, PREDICTION: prediction, **({SEEN_IN_TRAINING: True} if seen else {})}
+    return values
+
+
+def note_for(attributes: Mapping[str, Value], remark: str = "") -> str:
+    """The note that holds as many of the attributes as it can, followed by an annotator's own words."""
+    parts = []
+    confidence = attributes.get(CONFIDENCE)
+    if isinstance(confidence, int | float) and 0 <= confidence <= 1:
+        written = f"{confidence:.2f}" if round(confidence, 2) == confidence else str(confidence)
+        parts += [f"confidence {written}"] * ("e" not in written)
+    seen = _SEEN * (attributes.get(SEEN_IN_TRAINING) is True)
+    origin = f"predicted by {attributes.get(ORIGIN, '')} ({attributes.get(PREDICTION)}){seen}"
+    parts += [origin] * bool(re.fullmatch(_ORIGIN, origin))
+    return "; ".join(filter(None, [", ".join(parts), remark]))
+
+
+def remark_in(note: Note) -> str:
+    """What is left of a note without the attributes."""
+    return _PREDICTED.sub("", note.text).removeprefix("; ").strip()
+
+
+def has_predictions(content: bytes) -> bool:
+    """Whether any span of a `.ann` began as a model's."""
+    notes = (line.rstrip().split("\t", 2) for line in content.decode(errors="replace").split("\n"))
+    return any(note[0][:1] == "#" and _PREDICTED.search(note[-1]) for note in notes)
+
+
+def layers_in(note: Note) -> list[str]:
+    return [name for name in note.text.split() if name in LAYERS] if note.type == MARKED else []
+
+
+def _typed(name: str, value: str) -> Value:
+    try:
+        number = NUMERIC_ATTRIBUTES[name](value)
+    except (KeyError, ValueError):
+        return value
+    return number if isinstance(number, int) or math.isfinite(number) else value

@@ -1,0 +1,136 @@
+"""What `segment` and `vdl` share: their input, the choice of format, and the frame of a table."""
+
+import json
+import warnings
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from scant.corpus.dataset import Corpus
+from scant.corpus.entries import Entry
+from scant.corpus.texts import Texts, find_texts
+from scant.document import Document
+from scant.errors import ScantWarning, UsageError
+from scant.formats.writer import Writer
+from scant.pipeline.folders import earlier_copies
+from scant.pipeline.runner import Pipeline, Step
+from scant.util.checkpoints import Piece
+from scant.util.checksums import sha256
+from scant.util.cluster import workers_for
+from scant.util.output import StrPath
+from scant.util.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES, Table, delimited
+
+if TYPE_CHECKING:
+    from scant.pipeline.vdl_summary import Summary
+
+Text = str | PathLike[str] | Document
+"""A `str` is the text itself, and a `Path` a file."""
+
+_OTHER_FILES = (".txt", ".ann", ".tsv", ".jsonl", ".parquet", *WORKBOOK_SUFFIXES)
+
+
+@dataclass(slots=True)
+class Processed:
+    """How a run over texts went. `failures` has a line for each text that was left out."""
+
+    format: str
+    documents: int
+    failures: list[str]
+    notes: list[str] = field(default_factory=list)
+    summary: "Summary | None" = field(default=None, repr=False)
+
+
+def run_on_one(step: Step, text: Text) -> Document:
+    if isinstance(text, str):
+        if text[-4:].lower() == ".txt" and "\n" not in text:
+            message = f"a str is the text itself, and {text!r} looks like a path; pass a `Path`"
+            warnings.warn(message, ScantWarning, stacklevel=3)
+        # Two texts must not pass for one document.
+        document = step(Document(f"text-{sha256(text.encode(errors='replace'))[:8]}", text))
+    elif isinstance(text, Document):
+        document = step(text)
+    elif isinstance(text, PathLike):
+        if len(corpus := find_texts(text)) > 1:
+            raise UsageError(f"{text} holds {len(corpus)} texts; name one, or use the `_files` function")
+        [(_, document)] = Pipeline(corpus, [step]).documents()
+    else:
+        raise UsageError(f"give the text itself, a `Path` or a `Document`, not a {type(text).__name__}")
+    for doubt in document.layout.contents.doubts:
+        warnings.warn(f"{document.id}: {doubt}", ScantWarning, stacklevel=3)
+    return document
+
+
+def format_for(out: StrPath | None, named: str | None) -> str:
+    """The format that was named, or else the one that `-o` implies."""
+    if out is None or out == "-":
+        if named == "brat":
+            raise UsageError("brat is two files for each text; name a folder with -o")
+        return named or "text"
+    suffix = Path(out).suffix.lower()
+    if not named and suffix in _OTHER_FILES and not Path(out).is_dir():
+        raise UsageError(f"{out} looks like a file; name a folder for brat, or give --format")
+    return named or FORMS_BY_SUFFIX.get(suffix, "brat")
+
+
+def library(texts: Texts, out: StrPath | None, form: str) -> Corpus:
+    """The texts to work on. Only brat can hold the layers that they have already."""
+    corpus = find_texts(texts, with_annotations=form == "brat")
+    if not corpus:
+        raise UsageError("name at least one text")
+    if out and Path(out).is_file():
+        paths = {entry.text_path for entry in corpus.entries}
+        if any(Path(path).is_file() and Path(out).samefile(path) for path in paths):
+            raise UsageError(f"{out} is one of the texts; write to another file")
+    elif out and form == "brat" and (copies := earlier_copies(corpus.entries, Path(out))):
+        return corpus.keep(lambda entry: entry.id not in copies)
+    return corpus
+
+
+def process(
+    pipeline: Pipeline,
+    writer: Writer,
+    out: StrPath | None,
+    form: str,
+    force: bool,
+    scheduler: str | None,
+    written: Callable[[Entry, Counter[str]], None] = lambda *_: None,
+) -> Processed:
+    with workers_for(pipeline.jobs, scheduler) as workers:
+        batch = replace(pipeline, jobs=workers, skip_invalid=True).write(writer, out, force, written)
+    return Processed(form, len(batch.items) - len(batch.failures), batch.failures)
+
+
+@dataclass(frozen=True)
+class RowsWriter(Writer):
+    """Each document's rows as `text`, `csv`, `latex` or `json`."""
+
+    form: str = "text"
+    signature: str = ""
+
+    @property
+    @abstractmethod
+    def columns(self) -> Sequence[str]: ...
+
+    def piece_of(self, table: Table, as_text: Callable[[], str], as_json: Callable[[], object]) -> Piece:
+        content = {
+            "text": as_text,
+            "json": lambda: json.dumps(as_json(), ensure_ascii=False),
+            "csv": lambda: delimited([table.title, *row] for row in table.rows),
+            "latex": table.as_latex,
+        }[self.form]()
+        return Piece(content.encode(errors="backslashreplace"), Counter())
+
+    def join(self, contents: Iterable[bytes], stream: BinaryIO) -> None:
+        head, between, tail = {
+            "text": ("", "\n", ""),
+            "json": (f'{{"signature": {json.dumps(self.signature)}, "documents": [\n', ",\n", "\n]}\n"),
+            "csv": (delimited([["document", *self.columns]]), "", ""),
+            "latex": ("", "", ""),
+        }[self.form]
+        for number, content in enumerate(contents):
+            stream.writelines([(between if number else head).encode(), content])
+        stream.write(tail.encode())
