@@ -182,7 +182,7 @@ def test_the_outline_and_the_tables_agree(cli, cli_json, tmp_path):
     rows = csv.DictReader((tmp_path / "scenes.csv").read_text("utf-8").splitlines())
     assert [int(row["start"]) for row in rows] == [passage["start"] for passage in document["passages"]]
     assert r"\toprule" in cli("segment", book, "--format", "latex").stdout
-    assert "one of the texts" in cli("segment", book, "--format", "csv", "-o", book, code=2).stderr
+    assert "is an input" in cli("segment", book, "--format", "csv", "-o", book, code=1).stderr
 
 
 def test_brat_files_are_valid_and_replace_nobodys_work(cli, tmp_path):

@@ -198,7 +198,7 @@ def test_a_model_of_whole_sentences_invents_no_spans(cli, cli_json, library):
         (["--model", "vdl-token"], 1, "scant train"),
         (["--format", "brat"], 2, "name a folder"),
         (["-o", "out.tsv"], 2, "looks like a file"),
-        (["-o", "library/ames/gate.txt", "--format", "text"], 2, "one of the texts"),
+        (["-o", "library/ames/gate.txt", "--format", "text"], 1, "is an input"),
         (["--plot", "books.bmp"], 2, "png"),
         (["--summary", "--sentences"], 2, "table of its own"),
         (["--summary", "--format", "iob"], 2, "is a table"),

@@ -1,6 +1,7 @@
 """Options and printing that several commands share."""
 
 from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -118,7 +119,26 @@ def output_options(*forms: str) -> Callable[[Command], Command]:
             type=PATH,
             help="Write to a file, not to standard output.",
         ),
+        _sparing_inputs,
     )
+
+
+def _sparing_inputs(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Check `-o` and `--plot` before the command starts. Every other path that it was given is an input."""
+
+    @wraps(command)
+    def checked(**given: Any) -> Any:
+        names = [one.name for one in click.get_current_context().command.params if one.type is PATH]
+        paths = {name: given[name] for name in names if name and given[name]}
+        outputs = [paths.pop(name) for name in ("out", "plot") if name in paths]
+        inputs = [path for one in paths.values() for path in (one if isinstance(one, tuple) else [one])]
+        for out in outputs:
+            from scant.corpus.overwriting import require_replaceable
+
+            require_replaceable(out, inputs)
+        return command(**given)
+
+    return checked
 
 
 table_options = output_options("csv", "latex")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from scant.corpus.overwriting import require_replaceable
 from scant.errors import UsageError
 from scant.experiments.design import Observation, Results
 from scant.util.checks import require_choice
@@ -20,6 +21,7 @@ def require_plottable(experiment: str, out: StrPath) -> None:
     if experiment != "scenes":
         raise UsageError("--plot is for the experiment `scenes`")
     picture_format(out)
+    require_replaceable(out)
 
 
 def plot_scores(results: Results, out: StrPath, document: str | None = None) -> None:

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from scant.util.files import File, UnreadableError
 
 if TYPE_CHECKING:
+    from mmap import mmap
+
     from scant.document import Document
     from scant.formats.writer import Style, Writer
 
@@ -22,10 +24,12 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...] = ()
     """Those of the files that it reads."""
     signature: bytes = b""
-    """A pattern that finds it in a file's content."""
+    """A pattern that its content starts with, after any byte order mark and blank space."""
     annotated: bool = True
     """Whether it is a SOURCE. Otherwise it holds a story alone."""
     writer: str = ""
+    as_exported: bytes = b""
+    """How an export starts that a later one may replace. A spreadsheet or an editor often changes that."""
 
     def read(self, file: File, name: str) -> "Document":
         document: Document = resolve_name(f"scant.formats.{self.module}:read")(file, name)
@@ -35,20 +39,41 @@ class Format(NamedTuple):
         writer: Writer = resolve_name(f"scant.formats.{self.module}:{self.writer}")(style)
         return writer
 
+    def is_written_by(self, writer: "Writer") -> bool:
+        return bool(self.writer) and isinstance(writer, type(self.new_writer(writer.style)))
+
     def recognises(self, file: File) -> bool:
         with suppress(UnreadableError):
-            return bool(self.signature and re.search(self.signature, file.read(), re.DOTALL))
+            return bool(self.signature) and self.matches(file.read())
         return False
+
+    def matches(self, content: "bytes | mmap") -> bool:
+        pattern = rb"(?:\xef\xbb\xbf)?\s*(?!\s)(?:%b)" % self.signature
+        return bool(self.signature and re.match(pattern, content, re.DOTALL))
+
+    def is_as_exported(self, content: "bytes | mmap") -> bool:
+        return bool(self.as_exported and re.match(self.as_exported, content))
 
 
 FORMATS = {
     "text": Format("plain", (".txt",), annotated=False),
-    "iob": Format("iob", writer="IobWriter"),
-    "sentences": Format("table", writer="TableWriter"),
-    "jsonl": Format("jsonl", writer="JsonLinesWriter"),
-    "brat": Format("brat", writer="BratWriter"),  # two files a document, which `corpus.folders` pairs
-    "stss": Format("stss", (".json",), rb'\A\W{0,9}\{.*"scenes"\s*:\s*\[', writer="StssWriter"),
-    "sceneml": Format("sceneml", (".xml",), rb"(?i)<(?:sceneml|sds)\b", writer="SceneMlWriter"),
+    "iob": Format(
+        "iob",
+        signature=rb"-DOCSTART-|\S+\t(?:O|[BILU]-\S+)\r?\n",
+        writer="IobWriter",
+        as_exported=rb"-DOCSTART-\tO\n",
+    ),
+    "sentences": Format(
+        "table",
+        signature=rb"PAR1|(?=[^\n]{0,999}\bsentence\b)(?=[^\n]*\bvdl\b)[^\n]*\b(?:boundary|segment_type)\b",
+        writer="TableWriter",
+        as_exported=rb'PAR1|\{"document": |document[,\t][a-z_,\t]+\bvdl\n',
+    ),
+    "jsonl": Format("jsonl", signature=rb'\{(?=[^\n]*"text"\s*:)[^\n]*"spans"\s*:', writer="JsonLinesWriter"),
+    # Two files a document, which `corpus.folders` pairs.
+    "brat": Format("brat", signature=rb"T\d+\t\S+ \d+ \d+|R\d+\t\S+ Arg1:", writer="BratWriter"),
+    "stss": Format("stss", (".json",), rb'\{(?=.*?"text"\s*:).*?"scenes"\s*:\s*\[', writer="StssWriter"),
+    "sceneml": Format("sceneml", (".xml",), rb"(?=<).*?<(?i:sceneml|sds)\b", writer="SceneMlWriter"),
     "spacy": Format("docbin", writer="DocBinWriter"),
 }
 PLAIN = FORMATS["text"]

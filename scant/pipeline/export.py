@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from scant.corpus.dataset import Corpus, Inventory
 from scant.corpus.loader import ReadingOptions, read
+from scant.corpus.overwriting import require_replaceable
 from scant.corpus.sources import Source
 from scant.errors import UsageError
 from scant.formats.registry import FORMATS, WRITTEN
@@ -71,6 +72,7 @@ def export(
     writer = _writer_for(format, style)
     to_file = out is not None and (out != "-" or not writer.file_suffix)
     writer.check(to_file)
+    require_replaceable(out, [source], writer, force)
 
     done = Export()
     reading: dict[str, Any] = dict(options)

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
+from scant.corpus.overwriting import require_replaceable
 from scant.document import Document
 from scant.errors import UsageError
 from scant.formats.writer import Writer
@@ -57,7 +58,8 @@ class Pipeline:
                 f"a {suffix} file holds one document, not {len(self.corpus)}; name a folder with -o"
             )
 
-        with self._batch(out, writer, to_folder=bool(suffix) and not alone, force=force) as batch:
+        may_change = require_replaceable(out, [self.corpus], writer, force)
+        with self._batch(out, writer, bool(suffix) and not alone, force if suffix else may_change) as batch:
             function = partial(_piece, self._function(), writer, bool(self.steps))
             pieces = batch.pieces(function, "texts" if self.steps else "exporting")
             if suffix and self.steps:  # hours of work must not wait for the last book, or be lost to it

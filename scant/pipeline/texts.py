@@ -81,11 +81,7 @@ def library(texts: Texts, out: StrPath | None, form: str) -> Corpus:
     corpus = find_texts(texts, with_annotations=form == "brat")
     if not corpus:
         raise UsageError("name at least one text")
-    if out and Path(out).is_file():
-        paths = {entry.text_path for entry in corpus.entries}
-        if any(Path(path).is_file() and Path(out).samefile(path) for path in paths):
-            raise UsageError(f"{out} is one of the texts; write to another file")
-    elif out and form == "brat" and (copies := earlier_copies(corpus.entries, Path(out))):
+    if out and form == "brat" and (copies := earlier_copies(corpus.entries, Path(out))):
         return corpus.keep(lambda entry: entry.id not in copies)
     return corpus
 

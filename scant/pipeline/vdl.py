@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from scant.corpus.entries import Entry
+from scant.corpus.overwriting import require_replaceable
 from scant.corpus.texts import Texts
 from scant.document import Document
 from scant.errors import UsageError
@@ -75,6 +76,7 @@ def find_vdl_in_files(
     names = {entry.id: _author(entry) if by == "author" else entry.id for entry in corpus.entries}
     if plot:
         require_plottable(plot, len(set(names.values())))
+        require_replaceable(plot, [corpus])
 
     shares = Summary(by, source.signature(), source.load().finds_spans)
     writer: Writer

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from scant.corpus.overwriting import require_replaceable
 from scant.errors import UsageError
 from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL
 from scant.pipeline.findings import Findings
@@ -68,6 +69,7 @@ class Summary:
 
     def plot(self, out: StrPath) -> None:
         """A stacked bar for each row, with the most visual on top."""
+        require_replaceable(out)
         from matplotlib.figure import Figure
         from numpy import array
 

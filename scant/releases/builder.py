@@ -40,7 +40,7 @@ from scant.util import parallel
 from scant.util.checksums import sha256
 from scant.util.files import File, list_files
 from scant.util.messages import listed
-from scant.util.output import StrPath, new_folder, write_new
+from scant.util.output import StrPath, new_folder, require_unused, write_new
 from scant.util.tables import read_tsv
 from scant.validation.options import Options
 
@@ -82,6 +82,7 @@ def release(
         raise UsageError(
             f"a release is named like my-corpus and numbered like 1.0.0; got {name!r} and {version!r}"
         )
+    require_unused(target := Path(out or Path(name, version)))
     corpus = read(project, **options)
     default_annotator = default_annotator or corpus.annotator
     corpus = corpus.in_full()
@@ -96,7 +97,6 @@ def release(
         )
     split_of = _splits(by_id, splits, seed)
     library = _Library(Path(originals)) if originals else None
-    target = Path(out or Path(name, version))
     drafts = [_Draft(key, split_of[work_of(key)], entries) for key, entries in by_id.items()]
     schema, jobs = options.get("schema", "sceneml"), options.get("jobs", 1)
     frozen = parallel.run(partial(_freeze, corpus.options, texts), drafts, jobs, doing="freezing")

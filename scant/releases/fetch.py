@@ -26,7 +26,7 @@ from scant.util.checksums import sha256
 from scant.util.downloads import Downloader, Progress
 from scant.util.files import list_files
 from scant.util.messages import counted, listed
-from scant.util.output import StrPath, new_folder, write_folder, write_new
+from scant.util.output import StrPath, new_folder, replacing, write_new
 
 
 def fetch(
@@ -178,7 +178,9 @@ def _store(folder: Path, files: Mapping[str, bytes], progress: Progress) -> str 
     ]
     edited = [name for name in changed if name.endswith(".ann")]
     if damaged := missing + [name for name in changed if not name.endswith(".ann")]:
-        write_folder(folder, [(name, files[name]) for name in damaged], force=True)
+        for name in damaged:
+            with replacing(folder / name) as stream:
+                stream.write(files[name])
         progress(f"restored {counted(len(damaged), 'file')} in {folder}: {listed(damaged, 3)}")
     elif not edited:
         progress(f"{folder} is complete")

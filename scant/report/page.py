@@ -15,6 +15,7 @@ from scant.comparison.disputes import Dispute, find_disputes
 from scant.comparison.pairs import Panel, leading, read_sources, short_name
 from scant.corpus.dataset import Corpus
 from scant.corpus.loader import ReadingOptions
+from scant.corpus.overwriting import require_replaceable
 from scant.corpus.sources import Source, several
 from scant.corpus.stats import stats
 from scant.errors import UsageError
@@ -78,7 +79,9 @@ def write_report(
     jobs = options.get("jobs", 1)
     annotated: list[Source] = []
     plain: list[Source] = []
-    for one in several(source):
+    sources = several(source)
+    require_replaceable(out, sources)
+    for one in sources:
         (plain if is_plain(one) else annotated).append(one)
     if (chosen := as_list(annotator)) and not annotated:
         raise UsageError(f"plain texts have no annotator {chosen[0]!r}; leave out --annotator")

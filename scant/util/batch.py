@@ -137,7 +137,7 @@ class Batch(Generic[Item]):
             raise ScantError(f"left out all {len(self.items):,} documents")
 
     def open(self) -> AbstractContextManager[BinaryIO]:
-        return open_output(self._out, self._force, self._scratch)
+        return open_output(self._out, not self._force, self._scratch)
 
     def add_files(self, files: Iterable[tuple[str, bytes]]) -> None:
         """Add all of them to the output folder, or none."""

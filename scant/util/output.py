@@ -1,4 +1,4 @@
-"""Write results whole or not at all, and never over somebody's annotations."""
+"""Write results whole or not at all, and never into a release or a saved model."""
 
 import io
 import os
@@ -6,14 +6,18 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 
 from scant.errors import ScantError, UsageError
 
 StrPath = str | os.PathLike[str]
 
-ANN_SUFFIXES = (".ann", ".ANN", ".Ann")
+ANN_SUFFIXES = tuple(map("".join, product(".", "aA", "nN", "nN")))
+
+_SEALS = {"manifest.json": (b'"scant-release"', "release"), "model.json": (b'"scant-model"', "saved model")}
+"""The file that holds the checksums of a folder, and the mark that tells it from another tool's."""
 
 
 def real_path(path: StrPath) -> Path:
@@ -21,6 +25,23 @@ def real_path(path: StrPath) -> Path:
     with suppress(FileNotFoundError):
         os.stat(path)
     return Path(os.path.realpath(path))
+
+
+def require_unsealed(out: StrPath) -> None:
+    """Refuse a path in a release or a saved model, whether a link leads into it or out of it."""
+    place, path = real_path(Path(out).parent), real_path(out)
+    for folder in dict.fromkeys([path, *path.parents, place, *place.parents]):
+        for name, (mark, kind) in _SEALS.items():
+            with suppress(OSError):
+                if (folder / name).is_file() and mark in (folder / name).read_bytes():
+                    raise ScantError(
+                        f"{out} would change the {kind} at {folder}, which is never changed; "
+                        "write to another place"
+                    )
+
+
+def has_annotation(text: Path) -> bool:
+    return any(text.with_suffix(suffix).exists() for suffix in ANN_SUFFIXES)
 
 
 def _temporary(folder: Path) -> Path:
@@ -58,8 +79,8 @@ def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_output(out: StrPath | None, force: bool = False, scratch: Path | None = None) -> Iterator[BinaryIO]:
-    """Open a result file, or standard output for None or `-`."""
+def open_output(out: StrPath | None, keep: bool = False, scratch: Path | None = None) -> Iterator[BinaryIO]:
+    """Open a result file, or standard output for None or `-`. A file to `keep` must equal the result."""
     if out is None or out == "-":
         with _standard_output() as stream:
             yield stream
@@ -67,9 +88,13 @@ def open_output(out: StrPath | None, force: bool = False, scratch: Path | None =
     path = Path(out)
     if path.is_dir():
         raise UsageError(f"{path} is a folder; name a file to write")
-    if not force and _is_annotated(real_path(path)):
-        raise ScantError(f"{path} belongs to an annotated document; write to another file")
-    if path.exists() and not path.is_file():  # a pipe or a device, which cannot be moved into place
+    require_unsealed(path)
+    if keep and path.is_file():
+        with path.open("rb") as kept:
+            yield cast(BinaryIO, _Comparer(kept))
+            if kept.read(1):
+                raise _differs(path, "file")
+    elif path.exists() and not path.is_file():  # a pipe or a device, which cannot be moved into place
         with path.open("wb") as stream:
             yield stream
     else:
@@ -88,17 +113,29 @@ def _standard_output() -> Iterator[BinaryIO]:
     sys.stdout.flush()
 
 
-def _is_annotated(path: Path) -> bool:
-    return (
-        path.suffix.lower() in (".ann", ".txt")
-        and path.is_file()
-        and any(path.with_suffix(suffix).exists() for suffix in ANN_SUFFIXES)
-    )
+class _Comparer(io.RawIOBase):
+    """Writes nothing, and stops the run at the first byte that would change a file."""
+
+    def __init__(self, kept: BinaryIO) -> None:
+        self._kept = kept
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        if self._kept.read(len(content)) != content:
+            raise _differs(self._kept.name, "file")
+        return len(content)
+
+
+def _differs(path: StrPath, place: str) -> ScantError:
+    return ScantError(f"{path} exists and differs; write to another {place}, or pass --force")
 
 
 def require_unused(path: Path) -> None:
     if path.exists() and (path.is_file() or any(path.iterdir())):
         raise ScantError(f"{path} already exists, and is never overwritten; choose another name")
+    require_unsealed(path)
 
 
 @contextmanager
@@ -121,16 +158,21 @@ def write_folder(
     folder = Path(out)
     if folder.is_file():
         raise UsageError(f"{folder} is a file; name a folder to write into")
+    require_unsealed(folder)
     with _staging(folder, scratch) as temporary:
         changed = []
         for name, content in files:
             target = folder / name
             if target.exists() and target.read_bytes() == content:
                 continue
+            if target.exists() and target.suffix == ".txt" and not has_annotation(target):
+                raise ScantError(f"{target} is another text; move it, or write to another folder")
             if target.exists() and not force:
-                raise ScantError(f"{target} exists and differs; write to another folder, or pass --force")
+                raise _differs(target, "folder")
             write_new(temporary, name, content)
             changed.append(name)
+        for below in {(folder / name).parent for name in changed} - {folder}:
+            require_unsealed(below)
         for name in changed:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (temporary / name).replace(folder / name)

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from scant.comparison.pairs import Panel, pair_up
+from scant.corpus.entries import BratEntry
 from scant.corpus.folders import DECISIONS
 from scant.corpus.loader import ReadingOptions
+from scant.corpus.overwriting import is_same_file
 from scant.corpus.sources import Source, several
 from scant.errors import ScantError
 from scant.labels.sentences import SentenceGrid
@@ -26,7 +28,7 @@ from scant.projects.consensus.spans import settle_marks
 from scant.schema import SDS
 from scant.util import parallel
 from scant.util.messages import counted, listed
-from scant.util.output import StrPath, write_folder
+from scant.util.output import StrPath, require_unsealed, write_folder
 from scant.util.tables import Cell, Table, delimited, render
 
 if TYPE_CHECKING:
@@ -85,7 +87,12 @@ def adjudicate(
     `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     leniency = Window.parse(window)
+    require_unsealed(out)
     pairing = pair_up(several(source), annotator, **options)
+    for panel in pairing.panels:
+        for entry, _ in panel.entries.values():
+            if isinstance(entry, BratEntry) and is_same_file(entry.ann.path, Path(out, f"{panel.id}.ann")):
+                raise ScantError(f"{entry.ann} is an input of this command; write to another folder")
     drafts = parallel.run(partial(_merge, leniency), pairing.panels, options.get("jobs", 1), doing="merging")
     documents: dict[str, Counter[str]] = {}
 
