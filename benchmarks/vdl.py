@@ -14,7 +14,7 @@ from timing import SCANT, measure
 import scant
 from scant.experiments.vdl import Tokens
 from scant.metrics.averages import RESAMPLES
-from scant.models.registry import labelled_examples
+from scant.models.examples import Selection
 from scant.util.tables import Table, render
 
 MEASURES = {
@@ -27,7 +27,8 @@ MEASURES = {
 def resampled_scores(model: str) -> dict[str, np.ndarray]:
     """Each measure on the test books, and then on resamples of them that are the same for every model."""
     design, loaded = Tokens(), scant.load_model(model)
-    seen = [design.observe(loaded, [one]) for one in labelled_examples(loaded, scant.read("classics:test"))]
+    examples = Selection("vdl").labelled(scant.read("classics:test"))
+    seen = [design.observe(loaded, [loaded.featurized(one)]) for one in examples]
     draws = [range(len(seen)), *np.random.default_rng(0).integers(len(seen), size=(RESAMPLES, len(seen)))]
     scores = [
         design.score({unit: np.sum([seen[book][unit] for book in draw], axis=0).tolist() for unit in seen[0]})

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from scant.evaluation.evaluate import evaluate as evaluate
     from scant.experiments.runner import experiment as experiment
     from scant.models.registry import load_model as load_model
-    from scant.models.registry import train as train
+    from scant.models.training import train as train
     from scant.pipeline.export import export as export
     from scant.pipeline.segment import segment as segment
     from scant.pipeline.segment import segment_files as segment_files
@@ -74,7 +74,7 @@ _HOMES = {
     "segment": "pipeline.segment",
     "segment_files": "pipeline.segment",
     "stats": "corpus.stats",
-    "train": "models.registry",
+    "train": "models.training",
     "validate": "corpus.loader",
     "write_report": "report.page",
 }

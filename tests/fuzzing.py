@@ -14,7 +14,6 @@ from stories import GULL, KETTLE, KITCHEN, PIER, TEXT, WALK, link, span, write_p
 
 import scant
 from scant import ScantError, brat
-from scant.models.baselines.crfsuite import Crf
 from scant.models.storage import SHIPPED
 
 RECORDS = [
@@ -27,7 +26,6 @@ RECORDS = [
     "A1\tRole T6 main",
     "#1\tAnnotatorNotes T1\tnot sure",
 ]
-ITEMS = [["a", "b"], ["c"], ["a", "d"]]
 OLD_MODELS = Path(__file__).parent / "data" / "models"
 _KEPT = TemporaryDirectory()
 
@@ -157,17 +155,3 @@ def check_model(kind, name, change):
         predictions = model.predict(scant.Document("ch1", TEXT))
         assert not errors(list(predictions))
         model.save(folder / "again")
-
-
-@cache
-def crf_weights():
-    return Crf.fit([ITEMS], [["O", "I", "O"]]).weights
-
-
-def check_crf(change):
-    """What loads can be used. CRFsuite fails by ending the process."""
-    try:
-        crf = Crf(change(crf_weights()))
-    except (ValueError, RuntimeError):  # `load_model` reports these
-        return
-    assert len(crf.tag([ITEMS])[0]) == len(ITEMS)

@@ -9,7 +9,7 @@ from stories import numbered_text, span, write_pair
 import scant
 from scant.experiments.folds import HELD_OUT, by_book, stratified
 from scant.models.baselines.features import representations
-from scant.models.baselines.vdl.majority import Majority
+from scant.models.baselines.vdl.majority import VdlMajority
 from scant.models.examples import Selection
 
 BASELINE = ("--models", "majority")
@@ -30,13 +30,13 @@ def sentences_in(part):
 @pytest.fixture
 def fits(monkeypatch):
     """The training examples of each fit of the majority baseline."""
-    seen, fit = [], Majority.fit
+    seen, fit = [], VdlMajority.fit
 
     def spy(self, examples, dev=()):
         seen.append(examples)
         fit(self, examples, dev)
 
-    monkeypatch.setattr(Majority, "fit", spy)
+    monkeypatch.setattr(VdlMajority, "fit", spy)
     return seen
 
 

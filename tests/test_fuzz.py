@@ -15,7 +15,6 @@ from installed import need
 from stories import TEXT, write_pair
 
 import scant
-from scant.models.baselines.crfsuite import Crf
 
 quick = settings(max_examples=30)
 PLACES = st.integers(0, 255)
@@ -169,12 +168,6 @@ def test_model(kind, data):
     fuzzing.check_model(kind, *changed_file(data, installed_model(kind)))
 
 
-@given(IN_BYTES)
-def test_crf(change):
-    pytest.importorskip("pycrfsuite")
-    fuzzing.check_crf(change)
-
-
 def replacing(old, new):
     return lambda content: re.sub(old.encode(), new.encode("latin-1"), content, count=1)
 
@@ -303,9 +296,3 @@ def taken_from(kind, name):
 def test_a_model_that_was_edited_with_its_checksums_is_refused(kind, name, change, cause, tmp_path):
     with pytest.raises(scant.ScantError, match=f"(?s)is damaged.*{cause}"):
         scant.load_model(fuzzing.edited(installed_model(kind), tmp_path, name, change, "model.json"))
-
-
-def test_crf_weights_that_point_outside_themselves_are_refused():
-    pytest.importorskip("pycrfsuite")
-    with pytest.raises(ValueError, match="do not hold together"):
-        Crf(overwritten([(31, b"\x7f")], fuzzing.crf_weights()))

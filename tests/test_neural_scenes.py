@@ -14,7 +14,8 @@ from stories import write_pair
 import scant
 from scant.errors import ScantError
 from scant.models.baselines.scenes.neural import Item
-from scant.models.registry import create, labelled_examples
+from scant.models.examples import Selection
+from scant.models.registry import create
 from scant.text.layout import Layout
 from scant.text.sentences import split_sentences
 
@@ -85,7 +86,10 @@ def train(encoder, data):
 
 def scores(model, source):
     return np.concatenate(
-        [model.score(one.features).scores for one in labelled_examples(model, scant.read(source))]
+        [
+            model.score(model.featurize(one.layout)).scores
+            for one in Selection("scenes").labelled(scant.read(source))
+        ]
     )
 
 
@@ -93,7 +97,9 @@ def measure(model, source):
     """F1 on what the model is taught: the `boundary` label, or else openings with their types."""
     if model.label == "opens":
         return scant.evaluate(source, model.predict(source)).as_json()["mean"]["stss_f1"]
-    gold = np.concatenate([model.targets(one.labels) for one in labelled_examples(model, scant.read(source))])
+    gold = np.concatenate(
+        [model.targets(one.labels) for one in Selection("scenes").labelled(scant.read(source))]
+    )
     found = scores(model, source) >= model.threshold
     return 2 * (gold & found).sum() / (gold.sum() + found.sum())
 

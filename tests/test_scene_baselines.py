@@ -19,9 +19,10 @@ from scant.labels.sentences import project, segmentation_of
 from scant.models.baselines.features.analysis import Reading
 from scant.models.baselines.features.boundaries import in_context, sentence_features
 from scant.models.baselines.scenes.texttiling import valley_depths
-from scant.models.baselines.scenes.trivial import Floor
+from scant.models.baselines.scenes.trivial import TrivialBaseline
 from scant.models.decoding import DECODERS
-from scant.models.registry import create, labelled_examples
+from scant.models.examples import Selection
+from scant.models.registry import create
 from scant.models.scene_model import Scored, annotation_from
 from scant.text.sentences import split_sentences
 
@@ -87,7 +88,7 @@ class TestFromScoresToScenes:
 
     def test_a_model_of_openings_is_scored_on_the_boundaries_of_its_scenes(self):
         text, scores = numbered_text(6), np.array([0, 0, 1, 0, 1, 0.0])
-        scored = Scored(scores, scenic=np.array([1, 1, 0.6, 0.1, 1, 1]))
+        scored = Scored(scores, in_scene=np.array([1, 1, 0.6, 0.1, 1, 1]))
         assert create("even").boundaries(text, split_sentences(text), scored) == [0, 1, 4, 5]
 
     def test_a_row_of_stars_is_no_scene(self):
@@ -97,7 +98,7 @@ class TestFromScoresToScenes:
 
 
 class TestModels:
-    def test_the_floors_follow_the_training_rate(self, tmp_path):
+    def test_the_trivial_baselines_follow_the_training_rate(self, tmp_path):
         train = write_segments(tmp_path / "train", 20, (0, 9), (10, 19))
         short, long = ([scant.Document("new", numbered_text(size))] for size in (30, 2000))
         assert openings(scant.train("majority", train), short) == [[0]]
@@ -144,7 +145,7 @@ class TestModels:
         model = create("crf")
         examples = [
             replace(one, chosen=[*range(8), *range(20, 29)])
-            for one in labelled_examples(model, scant.read(days))
+            for one in map(model.featurized, Selection("scenes").labelled(scant.read(days)))
         ]
 
         def scores(examples):
@@ -187,8 +188,8 @@ class TestExperiment:
     ):
         """Every fourth sentence is a boundary, which no annotation could give back."""
         monkeypatch.setattr(
-            "scant.models.baselines.scenes.trivial.Majority.score",
-            lambda self, outline: Scored((np.arange(len(outline.sentences)) % 4 == 1) * 0.9),
+            "scant.models.baselines.scenes.trivial.SceneMajority.score",
+            lambda self, features: Scored((np.arange(len(features.sentences)) % 4 == 1) * 0.9),
         )
         frame = scant.read(days).sentences()
         gold, decided = frame.boundary.to_numpy(), (frame.sentence % 4 == 1).to_numpy()
@@ -201,13 +202,13 @@ class TestExperiment:
         assert row["documents"][0]["percentages"].split() == ["0", "90", "0", "0"] * 8
 
     def test_folds_of_books_keep_training_dev_and_scored_books_apart(self, days, monkeypatch):
-        fits, learn = [], Floor.learn
+        fits, learn = [], TrivialBaseline.learn
 
         def watched(model, *parts):
             fits.append([[example.document.id for example in part] for part in parts])
             learn(model, *parts)
 
-        monkeypatch.setattr(Floor, "learn", watched)
+        monkeypatch.setattr(TrivialBaseline, "learn", watched)
         folds = scant.experiment("scenes", days, models=[]).folds
         for (train, dev), fold in zip(fits, folds, strict=True):
             assert len(dev) == 1

@@ -197,8 +197,10 @@ class _Run:
         started = time.perf_counter()
         if trains:
             model = create(model.name, asdict(model.settings), model.seed)  # no fold inherits from another
-            lessons = self.selection.lessons(self._featurized(model, fold.train), self._extra(model))
-            model.fit(lessons, self._featurized(model, fold.dev))
+            training = self.selection.training_examples(
+                self._featurized(model, fold.train), self._extra(model)
+            )
+            model.fit(training, self._featurized(model, fold.dev))
         observations = {
             kind: self.design.observe(model, self._featurized(model, part))
             for kind, part in fold.scored.items()

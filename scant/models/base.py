@@ -15,7 +15,7 @@ from scant.corpus.sources import Source
 from scant.document import Document, SentenceScores
 from scant.errors import ScantError
 from scant.labels.origins import Origin, digits_of
-from scant.models.storage import Provenance, Saved, write_model
+from scant.models.storage import Provenance, SavedModel, write_model
 from scant.models.unlabelled import fingerprints
 from scant.schema import SEGMENT_LAYER, VDL_LAYER
 from scant.segmentation import Segmentation
@@ -65,7 +65,7 @@ class Model(ABC, Generic[Settings, Features]):
         """True of the shipped models. Only its maker knows the language of any other."""
         self.tuned: dict[str, Any] = {}
         """Whatever `fit` chose on dev, for the record."""
-        self.also_read: list[str] = []
+        self.unlabelled_checksums: list[str] = []
         """The checksums of any unlabelled texts that `fit` learnt from."""
 
     def __repr__(self) -> str:
@@ -156,5 +156,12 @@ class Model(ABC, Generic[Settings, Features]):
         """
         if self.provenance is None:
             raise ScantError(f"{self.name} has not been trained; use `scant.train`")
-        saved = Saved(self.name, asdict(cast(Any, self.settings)), self.seed, self.provenance, self.tuned)
+        saved = SavedModel(
+            model=self.name,
+            settings=asdict(cast(Any, self.settings)),
+            tuned=self.tuned,
+            seed=self.seed,
+            files={},
+            trained_on=self.provenance,
+        )
         write_model(Path(out), saved, self.save_weights)

@@ -66,7 +66,7 @@ class Selection:
         """The captions, which are for training only."""
         return [] if self.captions is None else [_captions(Path(self.captions))]
 
-    def lessons(
+    def training_examples(
         self, own: Iterable[Example[Features]], extra: Iterable[Example[Features]]
     ) -> list[Example[Features]]:
         """The corpus' own training examples, followed by the extra ones."""

@@ -47,7 +47,7 @@ class Scored(NamedTuple):
 
     scores: Doubles
     """That the sentence has the model's label."""
-    scenic: Doubles | None = None
+    in_scene: Doubles | None = None
     """That it lies in a scene. Without these, every segment is an SDS."""
     notes: Doubles | None = None
     """That it is a note, which a scene goes round: 0 or 1."""
@@ -156,13 +156,13 @@ class SceneModel(Model[Settings, Features]):
 
 
 def annotation_from(text: str, sentences: Sequence[Range], cuts: Sequence[int], scored: Scored) -> Annotation:
-    """A scene for each stretch between cuts, unless it has no word or its mean `scenic` is under a half."""
+    """A scene for each stretch between cuts, unless it has no word or its mean `in_scene` is under a half."""
     spans: list[Span] = []
     arcs: list[Relation] = []
     for first, after in pairwise(sorted({0, *cuts, len(sentences)})):
         told = np.arange(first, after)
         told = told if scored.notes is None else told[scored.notes[first:after] == 0]
-        if not len(told) or (scored.scenic is not None and scored.scenic[told].mean() < 0.5):
+        if not len(told) or (scored.in_scene is not None and scored.in_scene[told].mean() < 0.5):
             continue
         opening = None
         for run in [range(first, after)] if len(told) == after - first else runs(told.tolist()):

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from scant.errors import ScantError
 from scant.util.checksums import sha256
@@ -36,22 +36,17 @@ class Provenance:
     """The checksum of each text on which its settings were chosen."""
 
 
-class Saved(NamedTuple):
-    name: str
-    settings: dict[str, Any]
-    seed: int
-    provenance: Provenance
-    tuned: dict[str, Any]
+@dataclass(frozen=True, kw_only=True)
+class SavedModel:
+    """The contents of `model.json`."""
 
-
-@dataclass(frozen=True)
-class _Description:
     model: str
     settings: dict[str, Any]
+    tuned: dict[str, Any] = field(default_factory=dict)
     seed: int | bool
     files: dict[str, str]
+    """The checksum of each file of weights, which `write_model` fills in."""
     trained_on: Provenance
-    tuned: dict[str, Any] = field(default_factory=dict)
 
 
 def shipped_models() -> list[str]:
@@ -62,24 +57,16 @@ def is_saved(folder: Path) -> bool:
     return (folder / DESCRIPTION).is_file()
 
 
-def write_model(out: Path, saved: Saved, save_weights: Callable[[Path], None]) -> None:
+def write_model(out: Path, saved: SavedModel, save_weights: Callable[[Path], None]) -> None:
     with new_folder(out) as folder:
         save_weights(folder)
-        description = {
-            "format": FORMAT,
-            "format_version": FORMAT_VERSION,
-            "model": saved.name,
-            "settings": saved.settings,
-            "tuned": saved.tuned,
-            "seed": saved.seed,
-            "files": {path: _checksum(file) for path, file in list_files(folder).items()},
-            "trained_on": asdict(saved.provenance),
-        }
+        saved = replace(saved, files={path: _checksum(file) for path, file in list_files(folder).items()})
+        description = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(saved)}
         write_new(folder, DESCRIPTION, (json.dumps(description, indent=1) + "\n").encode())
 
 
-def read_model(folder: Path) -> Saved:
-    """Read the description, and hold the weights against it, so that no library is handed a damaged file."""
+def read_model(folder: Path) -> SavedModel:
+    """Read the description, and check the weights' checksums, so that no library gets a damaged file."""
     import msgspec
 
     files = list_files(folder)
@@ -91,15 +78,15 @@ def read_model(folder: Path) -> Saved:
             raise ScantError(
                 f"{folder} has format version {fields['format_version']}; upgrade scant to read it"
             )
-        described = msgspec.convert(fields, _Description)
+        saved = msgspec.convert(fields, SavedModel)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise ScantError(
             f"{folder / DESCRIPTION} is damaged ({error}); copy or train the model again"
         ) from None
-    for path, checksum in described.files.items():
+    for path, checksum in saved.files.items():
         if path not in files or _checksum(files[path]) != checksum:
             raise ScantError(f"{folder / path} is missing or damaged; copy or train the model again")
-    return Saved(described.model, described.settings, described.seed, described.trained_on, described.tuned)
+    return saved
 
 
 def _checksum(file: File) -> str:

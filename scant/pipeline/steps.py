@@ -20,7 +20,7 @@ from scant.models.registry import AnyModel
 from scant.models.scene_model import SceneModel, Scored, annotation_from
 from scant.models.segmenter.model import Segmenter
 from scant.models.segmenter.prose import Prose
-from scant.models.tagger.model import Tagger
+from scant.models.tagger.model import VdlTagger
 from scant.models.vdl_labels import annotation_of
 from scant.util.messages import counted
 
@@ -74,8 +74,8 @@ class FindScenes:
             return annotation_from(layout.text, layout.sentences, settled + ranked[:count], scores)
 
         if grain.scenes:
-            all_scenic = prose.scored(np.zeros(len(prose.numbers)), np.ones(len(prose.numbers))).scenic
-            ways = [partial(cut, scored), partial(cut, scored._replace(scenic=all_scenic))]
+            all_in_scene = prose.scored(np.zeros(len(prose.numbers)), np.ones(len(prose.numbers))).in_scene
+            ways = [partial(cut, scored), partial(cut, scored._replace(in_scene=all_in_scene))]
             found = _with_scenes(grain.scenes, ways, len(ranked))
         else:
             found = cut(scored, round(grain.factor * max(int(is_own.sum()), grain.factor > 1)))
@@ -89,9 +89,9 @@ def _scored(model: SceneModel[Any, Any], prose: Prose) -> tuple[Scored, Sequence
         return scored, model.cuts(scored.scores)
     if not len(prose.numbers):
         return prose.scored(np.zeros(0), np.zeros(0)), []
-    scores, scenic, _ = model.score(model.featurize(prose.layout.select(prose.numbers)))
+    scores, in_scene, _ = model.score(model.featurize(prose.layout.select(prose.numbers)))
     cuts = prose.numbers[model.cuts(scores)].tolist()
-    return prose.scored(scores, np.ones_like(scores) if scenic is None else scenic), cuts
+    return prose.scored(scores, np.ones_like(scores) if in_scene is None else in_scene), cuts
 
 
 def _with_scenes(wanted: int, ways: Sequence[Callable[[int], Annotation]], most_cuts: int) -> Annotation:
@@ -122,7 +122,7 @@ class FindVdl:
         model = _loaded(self.model)
         body = model.readable(document).select(document.layout.body)
         features = model.featurize(body)
-        if isinstance(model, Tagger):
+        if isinstance(model, VdlTagger):
             found, probabilities = model.tag(body, features)
         else:
             found, probabilities = model.annotate(body, features), None

@@ -21,10 +21,10 @@ from scant.models.scene_model import SceneModel, SceneSettings, Scored
 from scant.models.segmenter.prose import Gap, Prose
 from scant.models.segmenter.stream import (
     CHARACTER,
+    IN_SCENE,
     LOCATION,
     OPENS,
     OUTPUTS,
-    SCENIC,
     TIME,
     sentence_edges,
     stream_of,
@@ -91,11 +91,11 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
             raise ScantError("the training texts hold only headings and front matter; give texts with prose")
         tokenizer, encoder = load_encoder(self.settings.encoder)
         vocabulary = vocabulary_of(tokenizer)
-        books, self.also_read = [], []
+        books, self.unlabelled_checksums = [], []
         for layout in read_unlabelled(self.settings.unlabelled, (example.document for example in dev)):
             prose = Prose.of(layout)
             books += [stream_of(prose, vocabulary)] if len(prose.numbers) else []
-            self.also_read += fingerprints(layout)
+            self.unlabelled_checksums += fingerprints(layout)
         streams = [stream_of(example.features, vocabulary) for example in examples]
         targets = list(map(_targets, examples))
         graph = distil(streams, targets, books, encoder, tokenizer.mask_token_id, self.settings, self.seed)
@@ -121,7 +121,7 @@ class Segmenter(SceneModel[SegmenterSettings, Prose]):
 
     def score(self, features: Prose) -> Scored:
         chances = self._chances(features).astype(np.float64)
-        return features.scored(_peaks(chances[:, OPENS], features.gaps), chances[:, SCENIC])
+        return features.scored(_peaks(chances[:, OPENS], features.gaps), chances[:, IN_SCENE])
 
     def _chances(self, prose: Prose) -> Floats:
         chances = np.empty((len(prose.numbers), len(OUTPUTS)), np.float32)
@@ -157,7 +157,7 @@ def _targets(example: Example[Prose]) -> Floats:
     labels, document = example.labels, example.document
     targets = np.zeros((len(labels.sentences), len(OUTPUTS)), np.float32)
     targets[labels.openings(), OPENS] = 1
-    targets[:, SCENIC] = [labels.segments[owner].type == schema.SDS for owner in labels.owners]
+    targets[:, IN_SCENE] = [labels.segments[owner].type == schema.SDS for owner in labels.owners]
     ends = [end for _, end in labels.sentences[:-1]]
     for output, kind in _ENTITIES.items():
         targets[[bisect_right(ends, span.start) for span in document.annotation.select(kind)], output] = 1

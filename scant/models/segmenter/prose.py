@@ -48,11 +48,11 @@ class Prose(NamedTuple):
         kept, gaps = np.array(numbers, np.int64), np.array(_gaps(layout, numbers), np.int64)
         return cls(layout, kept, gaps, _spoken(layout.text, prose), Tokens.of(layout.text, prose))
 
-    def scored(self, scores: Doubles, scenic: Doubles) -> Scored:
+    def scored(self, scores: Doubles, in_scene: Doubles) -> Scored:
         """Spread the prose's scores over all sentences. A score of 1 is kept for what the layout settles."""
         roles = np.array(self.layout.roles, object)
         spread = np.zeros((2, len(roles)))
-        spread[:, self.numbers] = np.minimum(scores, _SUREST), scenic
+        spread[:, self.numbers] = np.minimum(scores, _SUREST), in_scene
         told = np.flatnonzero(roles != "note")
         is_prose = roles[told] == "prose"
         spread[0, told[np.diff(is_prose, prepend=~is_prose[:1])]] = 1

@@ -8,7 +8,7 @@ from scant.models.wordpieces import Integers, Vocabulary
 PIECE, CUE, GAP = range(3)
 """The columns of a stream. Only a sentence's first piece has a gap; the others have 0."""
 
-OUTPUTS = OPENS, SCENIC, CHARACTER, TIME, LOCATION, PARAGRAPH = range(6)
+OUTPUTS = OPENS, IN_SCENE, CHARACTER, TIME, LOCATION, PARAGRAPH = range(6)
 """What is predicted of each sentence. The last four only serve to teach the network."""
 
 _DISTANCES = (16, 64, 256, 1024)  # in pieces

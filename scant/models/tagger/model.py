@@ -47,7 +47,7 @@ class _Details(TypedDict):
     thresholds: dict[str, Share]
 
 
-class Tagger(Model[TaggerSettings, Tokens]):
+class VdlTagger(Model[TaggerSettings, Tokens]):
     task = "vdl"
     settings_type = TaggerSettings
 
@@ -61,7 +61,7 @@ class Tagger(Model[TaggerSettings, Tokens]):
         require_bert(f"training {self.name}", "onnx")
         from scant.models.tagger.training import distil
 
-        unlabelled, self.also_read = self._read_unlabelled(dev)
+        unlabelled, self.unlabelled_checksums = self._read_unlabelled(dev)
         labelled = [(example.features, _targets(example)) for example in examples]
         self.network = distil(labelled, unlabelled, self.settings, self.seed)
         held_out = [(self._opinion(example.features), _targets(example)) for example in dev]

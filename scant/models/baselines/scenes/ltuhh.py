@@ -165,7 +165,7 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
             stride = self.settings.type_stride
             opens = self.networks["boundary"].probabilities(items)[:, 0]
             gaps, outside = gaps[::stride], self.networks["types"].probabilities(items[::stride])
-        return Scored(np.append(0.0, opens), _scenic(gaps, outside, size))
+        return Scored(np.append(0.0, opens), _in_scene(gaps, outside, size))
 
     def save_scorer(self, folder: Path) -> None:
         for name, network in self.networks.items():
@@ -180,7 +180,7 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
         }
 
 
-def _scenic(gaps: NDArray[np.intp], outside: Doubles, size: int) -> Doubles:
+def _in_scene(gaps: NDArray[np.intp], outside: Doubles, size: int) -> Doubles:
     """Each sentence is judged twice: from the gap after it, and from the gap before it."""
     sentences = np.arange(size)
     return 1 - (np.interp(sentences, gaps - 1, outside[:, 0]) + np.interp(sentences, gaps, outside[:, 1])) / 2

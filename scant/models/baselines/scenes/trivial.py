@@ -18,50 +18,52 @@ from scant.text.offsets import Range
 
 
 @dataclass(frozen=True)
-class FloorSettings(SceneSettings):
+class TrivialSettings(SceneSettings):
     tune: bool = False
 
 
-class Outline(NamedTuple):
+class TrivialFeatures(NamedTuple):
     sentences: Sequence[Range]
     checksum: int
 
 
-class Floor(SceneModel[FloorSettings, Outline]):
-    settings_type = FloorSettings
+class TrivialBaseline(SceneModel[TrivialSettings, TrivialFeatures]):
+    settings_type = TrivialSettings
     learnt: ClassVar = {"threshold": Share, "rate": Share}
     rate = 0.0
 
-    def featurize(self, layout: Layout) -> Outline:
-        return Outline(layout.sentences, zlib.crc32(layout.text.encode()))
+    def featurize(self, layout: Layout) -> TrivialFeatures:
+        return TrivialFeatures(layout.sentences, zlib.crc32(layout.text.encode()))
 
-    def learn(self, examples: Sequence[Example[Outline]], dev: Sequence[Example[Outline]]) -> None:
+    def learn(
+        self, examples: Sequence[Example[TrivialFeatures]], dev: Sequence[Example[TrivialFeatures]]
+    ) -> None:
         self.rate = float(
             np.concatenate([self.targets(one.labels)[list(one.chosen)] for one in examples]).mean()
         )
 
 
-class Majority(Floor):
+class SceneMajority(TrivialBaseline):
     """The thesis' most common class."""
 
     label = "boundary"
 
-    def score(self, features: Outline) -> Scored:
+    def score(self, features: TrivialFeatures) -> Scored:
         return Scored(np.full(len(features.sentences), self.rate))
 
 
-class Even(Floor):
+class Even(TrivialBaseline):
     """Segments of one length, the mean in training."""
 
-    def score(self, features: Outline) -> Scored:
+    def score(self, features: TrivialFeatures) -> Scored:
         spaced = evenly_spaced(features.sentences, round(len(features.sentences) * self.rate))
         return Scored(self.targets(spaced).astype(np.float64))
 
 
-class Random(Floor):
+class Random(TrivialBaseline):
     """Each sentence opens a segment by chance, as often as in training."""
 
-    def score(self, features: Outline) -> Scored:
+    def score(self, features: TrivialFeatures) -> Scored:
         draws = np.random.default_rng([self.seed, features.checksum]).random(len(features.sentences))
         return Scored(np.clip(draws + self.rate - 0.5, 0, 1))
 

@@ -25,7 +25,7 @@ class Settings:
         require_choice("unit", self.unit, ("token", "sentence"))
 
 
-class Majority(Model[Settings, None]):
+class VdlMajority(Model[Settings, None]):
     task = "vdl"
     settings_type = Settings
     _class = NOT_VDL
