@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -71,7 +72,7 @@ class Span:
         pieces = []
         start, end = self.fragments[0]
         for next_start, next_end in self.fragments[1:]:
-            if text[end:next_start].strip():
+            if (gap := text[end:next_start]) != "\n" and gap.strip():
                 pieces.append((start, end))
                 start = next_start
             end = next_end
@@ -214,21 +215,21 @@ class Annotation:
 
     def scene_ids(self) -> dict[str, str]:
         """Map each SDS's id to its scene's. Scenes are `s1`, `s2`, ... in order of appearance."""
-        neighbours: dict[str, list[str]] = {span.id: [] for span in self.spans if span.type == SDS}
+        scene_of = {span.id: "" for span in self.spans if span.type == SDS}
+        neighbours = defaultdict(list)
         for arc in self.relations:
-            if arc.type == SAME_SCENE and arc.source in neighbours and arc.target in neighbours:
+            if arc.type == SAME_SCENE and arc.source in scene_of and arc.target in scene_of:
                 neighbours[arc.source].append(arc.target)
                 neighbours[arc.target].append(arc.source)
-        scene_of: dict[str, str] = {}
         scenes = 0
-        for first in neighbours:
-            scenes += first not in scene_of
-            reached = [first]
-            while reached:
-                segment = reached.pop()
-                if segment not in scene_of:
-                    scene_of[segment] = f"s{scenes}"
-                    reached += neighbours[segment]
+        for first in scene_of:
+            if not scene_of[first]:
+                scenes += 1
+                scene_of[first] = scene = f"s{scenes}"
+                reached = neighbours.pop(first, None)
+                while reached:
+                    scene_of[segment := reached.pop()] = scene
+                    reached += neighbours.pop(segment, ())
         return scene_of
 
     @property
@@ -272,10 +273,10 @@ def overlaps(spans: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
     reach = 0
     furthest = None
     for span in spans:
-        if furthest and span.start < reach:
+        if furthest and span.fragments[0][0] < reach:
             yield furthest, span
-        if span.end > reach:
-            furthest, reach = span, span.end
+        if (end := span.fragments[-1][1]) > reach:
+            furthest, reach = span, end
 
 
 def free_ids(prefix: str, taken: set[str]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from scant.text.offsets import Range
 from scant.text.paragraphs import split_paragraphs
+from scant.text.tokens import has_word
 
 SPLITTER = "fiction-2"
 """Names these rules in signatures and releases. Any change to the split needs a new name."""
@@ -133,7 +134,10 @@ def split_sentences(text: str, paragraphs: Iterable[Range] | None = None) -> lis
 
 
 def surely_holds_a_sentence(text: str, start: int, end: int) -> bool:
-    """Look for two sentence ends near a range. It is quick, and a False proves nothing."""
+    """Look for a whole paragraph, or two sentence ends. It is quick, and a False proves nothing."""
+    opening = text.find("\n\n", max(0, start - 2), end) if start else 0
+    if opening >= 0 and has_word(text, opening, text.find("\n\n", opening + 2, end + 2)):
+        return True
     ends = 0
     for gap in _SENTENCE_GAP.finditer(text, max(0, start - 12), end + 120):
         if gap.start(1) > end:

@@ -1,5 +1,6 @@
 """Run one function over many documents, in order: in this process, in several, or on any other `Workers`."""
 
+import gc
 import os
 import sys
 from collections import deque
@@ -48,7 +49,7 @@ def run(
     `cost` is how many times as long a byte takes as it does to check. `crashed` gives the result of an item
     that kills its process, which is otherwise an error.
     """
-    sizes = [item.size * cost for item in items]
+    function, sizes = partial(_without_collector, function), [item.size * cost for item in items]
     if jobs is None:
         jobs = _cores() if sum(sizes) >= LARGE_INPUT else 1
     if not isinstance(jobs, Workers) and jobs < 1:
@@ -60,6 +61,17 @@ def run(
     else:
         results = (function(item) for item in items)
     return tracked(results, sizes, doing) if doing else results
+
+
+def _without_collector(function: Callable[[Item], Result], item: Item) -> Result:
+    """A long document is millions of small objects, which Python would search for cycles again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return function(item)
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _cores() -> int:

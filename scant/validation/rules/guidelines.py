@@ -40,12 +40,13 @@ class Subject:
         self.segments = annotation.select(*SEGMENT_TYPES)
         self.entities = annotation.select(*ENTITY_TYPES)
         self.holders = holders(self.entities, self.segments)
-        self.scene_of = annotation.scene_ids()
+        self.scene_of = scene_of = annotation.scene_ids()
         self.links = [
-            arc
+            (arc, (scene_of[arc.source], scene_of[arc.target]))
             for arc in annotation.relations
-            if arc.type in PROGRESSION_TYPES and arc.source in self.scene_of and arc.target in self.scene_of
+            if arc.type in PROGRESSION_TYPES and arc.source in scene_of and arc.target in scene_of
         ]
+        """Each progression link, with the scenes at its ends."""
 
     @cached_property
     def paragraphs(self) -> list[Range]:
@@ -65,9 +66,6 @@ class Subject:
             self._words[sentence] = found.span() if found else (-1, -1)
         return self._words[sentence]
 
-    def scenes_of(self, link: Relation) -> tuple[str, str]:
-        return self.scene_of[link.source], self.scene_of[link.target]
-
     def finding(self, name: str, code: str, message: str) -> Finding:
         return Finding(self.lines.get(name), code, f"{name} {message}")
 
@@ -83,7 +81,7 @@ def breaches(annotation: Annotation, text: str, lines: Mapping[str, int], whole:
     whole = whole and not found
     for rule in (gapped_segments, short_segments, links_within_scenes, contradictory_links):
         found += rule(subject)
-    if whole and not _is_recut(annotation):
+    if whole and subject.entities and not _is_recut(annotation):
         found += (*stray_entities(subject), *multiple_locations(subject))
     if whole and not any(finding.code in ("link-within-scene", "contradictory-links") for finding in found):
         found += (*sequence_cycles(subject), *distant_links(subject), *links_at_later_segments(subject))
@@ -98,7 +96,8 @@ def _is_recut(annotation: Annotation) -> bool:
 
 def overlapping_segments(subject: Subject) -> Iterator[Finding]:
     """Blame the segment that overlaps most others, or else the later line, so one slip is one problem."""
-    pairs = list(overlaps(subject.segments))
+    if not (pairs := list(overlaps(subject.segments))):
+        return
     counts = Counter(span.id for pair in pairs for span in pair)
     for pair in pairs:
         other, blamed = sorted(pair, key=lambda span: (counts[span.id], subject.lines.get(span.id, 0)))
@@ -108,7 +107,9 @@ def overlapping_segments(subject: Subject) -> Iterator[Finding]:
 
 def gapped_segments(subject: Subject) -> Iterator[Finding]:
     for span in subject.segments:
-        for (_, end), (start, _) in pairwise(span.pieces(subject.text)):
+        if len(pieces := span.pieces(subject.text)) == 1:
+            continue
+        for (_, end), (start, _) in pairwise(pieces):
             if has_word(subject.text, end, start):
                 yield subject.finding(
                     span.id, "sds-gap", f"skips '{excerpt(subject.text[end:start].strip())}'"
@@ -145,8 +146,7 @@ def multiple_locations(subject: Subject) -> Iterator[Finding]:
 
 
 def links_within_scenes(subject: Subject) -> Iterator[Finding]:
-    for link in subject.links:
-        source, target = subject.scenes_of(link)
+    for link, (source, target) in subject.links:
         if source == target:
             message = f"is a {link.type} link, but {link.source} and {link.target} are in one scene"
             yield subject.finding(link.id, "link-within-scene", message)
@@ -154,8 +154,8 @@ def links_within_scenes(subject: Subject) -> Iterator[Finding]:
 
 def contradictory_links(subject: Subject) -> Iterator[Finding]:
     earlier: dict[tuple[str, str], Relation] = {}
-    for link in subject.links:
-        first = earlier.setdefault(subject.scenes_of(link), link)
+    for link, scenes in subject.links:
+        first = earlier.setdefault(scenes, link)
         if first.type != link.type:
             message = f"says {link.type} where {first.id} says {first.type}"
             yield subject.finding(link.id, "contradictory-links", message)
@@ -163,10 +163,13 @@ def contradictory_links(subject: Subject) -> Iterator[Finding]:
 
 def sequence_cycles(subject: Subject) -> Iterator[Finding]:
     """Follow sequence links from each scene in turn, and blame those that lead back onto the path."""
+    # Scenes are numbered in order, so a cycle needs a link that runs backwards.
+    if all(int(source[1:]) < int(target[1:]) for _, (source, target) in subject.links):
+        return
     unfollowed = defaultdict(list)
-    for link in reversed(subject.links):
+    for link, (source, _) in reversed(subject.links):
         if link.type == SEQUENCE:
-            unfollowed[subject.scene_of[link.source]].append(link)
+            unfollowed[source].append(link)
     for scene in subject.scene_of.values():
         path = {scene: None}
         while path:
@@ -182,8 +185,7 @@ def sequence_cycles(subject: Subject) -> Iterator[Finding]:
 def distant_links(subject: Subject) -> Iterator[Finding]:
     order = [subject.scene_of[span.id] for span in subject.segments if span.type == SDS]
     touching = set(pairwise(order))
-    for link in subject.links:
-        source, target = subject.scenes_of(link)
+    for link, (source, target) in subject.links:
         if (source, target) not in touching and (target, source) not in touching:
             message = f"joins the scenes of {link.source} and {link.target}, which never touch"
             yield subject.finding(link.id, "link-not-adjacent", message)
@@ -191,7 +193,9 @@ def distant_links(subject: Subject) -> Iterator[Finding]:
 
 def links_at_later_segments(subject: Subject) -> Iterator[Finding]:
     first_of = {subject.scene_of[span.id]: span.id for span in reversed(subject.segments) if span.type == SDS}
-    for link in subject.links:
+    if len(first_of) == len(subject.scene_of):  # no scene is resumed
+        return
+    for link, _ in subject.links:
         for end in (link.source, link.target):
             if (first := first_of[subject.scene_of[end]]) != end:
                 message = f"is drawn at {end}, whose scene starts with {first}"
