@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from scant.annotation import Annotation as Annotation
     from scant.annotation import Relation as Relation
     from scant.annotation import Span as Span
+    from scant.corpus.checks import validate as validate
     from scant.corpus.dataset import Corpus as Corpus
     from scant.corpus.loader import InvalidDataError as InvalidDataError
     from scant.corpus.loader import load_corpus as load_corpus
     from scant.corpus.loader import read as read
-    from scant.corpus.loader import validate as validate
     from scant.corpus.stats import stats as stats
     from scant.document import Document as Document
     from scant.errors import MissingTextError as MissingTextError
@@ -75,7 +75,7 @@ _HOMES = {
     "segment_files": "pipeline.segment",
     "stats": "corpus.stats",
     "train": "models.training",
-    "validate": "corpus.loader",
+    "validate": "corpus.checks",
     "write_report": "report.page",
 }
 __all__ = list(_HOMES)

@@ -8,7 +8,7 @@ from scant.util.messages import counted
 from scant.util.tables import as_json
 
 if TYPE_CHECKING:
-    from scant.corpus.loader import ValidationReport
+    from scant.corpus.checks import ValidationReport
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from scant.corpus.checks import text_difference
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.loader import ReadingOptions, admit, text_difference
+from scant.corpus.loader import ReadingOptions, admit
 from scant.corpus.sources import Source, resolve
 from scant.document import Document
 from scant.errors import ScantError

@@ -111,13 +111,21 @@ class Corpus:
         return entry.document(self.options)
 
     def split(self, name: str) -> "Corpus":
-        """The documents of one split of a release."""
+        """The documents of one split of a release.
+
+        Args:
+            name: Such as `train`, `dev` or `test`.
+        """
         if name not in self.splits:
             raise UsageError(f"{self.name} has no split {name!r}; it has {', '.join(self.splits) or 'none'}")
         return replace(self.keep(lambda entry: entry.split == name), name=f"{self.name}:{name}")
 
     def by(self, annotator: str | None) -> "Corpus":
-        """One annotator's documents, or everybody's for None."""
+        """One annotator's documents.
+
+        Args:
+            annotator: One of `annotators`, or None for everybody's.
+        """
         if annotator is not None and annotator not in self.annotators:
             known = ", ".join(self.annotators) or "no annotators' folders"
             raise UsageError(f"{self.name} has no annotator {annotator!r}; it has {known}")
@@ -151,7 +159,11 @@ class Corpus:
         return parallel.run(partial(on_entry, function, self.options), self.entries, jobs, cost=cost)
 
     def sentences(self, text: bool = True) -> "pandas.DataFrame":
-        """One row a sentence. `text=False` leaves that column out, and needs no fetched texts."""
+        """One row a sentence.
+
+        Args:
+            text: Whether it has the `text` column. Without that, a corpus need not be fetched.
+        """
         frame = self._frame(partial(rows.sentence_rows, text=text), rows.SENTENCE_COLUMNS)
         frame = frame.astype({"vdl": "Int64"})
         return frame if text else frame.drop(columns="text")

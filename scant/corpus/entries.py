@@ -1,7 +1,7 @@
 """An entry is a document that has been found but not read. It is small, and can go to another process."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 from scant.annotation import Annotation
@@ -36,6 +36,10 @@ class Entry(ABC):
     def text_path(self) -> str:
         return self.name
 
+    @property
+    def annotation_path(self) -> str:
+        return self.text_path
+
     def load(self, options: Options) -> Loaded:
         """Read and check it. A file that cannot be read is a problem like any other."""
         try:
@@ -54,6 +58,34 @@ class Entry(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
+class CheckedEntry(Entry):
+    """Another entry, with the document that checking it gave, so that its files are read only once."""
+
+    entry: Entry
+    options: Options
+    held: Document
+
+    @classmethod
+    def of(cls, entry: Entry, options: Options, held: Document) -> "CheckedEntry":
+        named = {one.name: getattr(entry, one.name) for one in fields(Entry)}
+        return cls(**named, entry=entry, options=options, held=held)
+
+    @property
+    def text_path(self) -> str:
+        return self.entry.text_path
+
+    @property
+    def annotation_path(self) -> str:
+        return self.entry.annotation_path
+
+    def document(self, options: Options) -> Document:
+        return self.held if options == self.options else self.entry.document(options)
+
+    def _load(self, options: Options) -> Loaded:
+        return self.entry._load(options)
+
+
+@dataclass(frozen=True, kw_only=True)
 class BratEntry(Entry):
     ann: File
     txt: File | None
@@ -61,6 +93,10 @@ class BratEntry(Entry):
     @property
     def text_path(self) -> str:
         return str(self.txt)
+
+    @property
+    def annotation_path(self) -> str:
+        return str(self.ann)
 
     def document(self, options: Options) -> Document:
         content, text = self._contents()

@@ -11,9 +11,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from scant.corpus.checks import validate
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import BratEntry
-from scant.corpus.loader import validate
 from scant.corpus.sources import resolve
 from scant.errors import ScantError, UsageError
 from scant.projects.patches import unified_diff

@@ -50,8 +50,7 @@ def run(
     that kills its process, which is otherwise an error.
     """
     function, sizes = partial(_without_collector, function), [item.size * cost for item in items]
-    if jobs is None:
-        jobs = _cores() if sum(sizes) >= LARGE_INPUT else 1
+    jobs = _chosen(jobs, sum(sizes))
     if not isinstance(jobs, Workers) and jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
     if isinstance(jobs, Workers):
@@ -61,6 +60,16 @@ def run(
     else:
         results = (function(item) for item in items)
     return tracked(results, sizes, doing) if doing else results
+
+
+def stays_here(items: Sequence[Job], jobs: Jobs) -> bool:
+    """Whether `run` would work on these in this process."""
+    jobs = _chosen(jobs, sum(item.size for item in items))
+    return not isinstance(jobs, Workers) and min(jobs, len(items)) <= 1
+
+
+def _chosen(jobs: Jobs, size: int) -> int | Workers:
+    return (_cores() if size >= LARGE_INPUT else 1) if jobs is None else jobs
 
 
 def _without_collector(function: Callable[[Item], Result], item: Item) -> Result:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from scant.comparison.pairs import Panel, pair_up
-from scant.corpus.entries import BratEntry
 from scant.corpus.folders import DECISIONS
 from scant.corpus.loader import ReadingOptions
 from scant.corpus.overwriting import is_same_file
@@ -91,8 +90,10 @@ def adjudicate(
     pairing = pair_up(several(source), annotator, **options)
     for panel in pairing.panels:
         for entry, _ in panel.entries.values():
-            if isinstance(entry, BratEntry) and is_same_file(entry.ann.path, Path(out, f"{panel.id}.ann")):
-                raise ScantError(f"{entry.ann} is an input of this command; write to another folder")
+            if is_same_file(entry.annotation_path, Path(out, f"{panel.id}.ann")):
+                raise ScantError(
+                    f"{entry.annotation_path} is an input of this command; write to another folder"
+                )
     drafts = parallel.run(partial(_merge, leniency), pairing.panels, options.get("jobs", 1), doing="merging")
     documents: dict[str, Counter[str]] = {}
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from scant import brat
-from scant.corpus.loader import InvalidDataError, read, validate
+from scant.corpus.checks import validate
+from scant.corpus.loader import InvalidDataError, read
 from scant.corpus.manifest import DATASHEET
 from scant.corpus.release import OFFICIAL, Release
 from scant.errors import ScantError, ScantWarning
