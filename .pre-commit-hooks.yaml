@@ -6,4 +6,5 @@
   # The whole folder is checked, since an edited text breaks a .ann that did not change.
   args: [.]
   pass_filenames: false
-  files: (?i)\.(ann|txt)$
+  # pre-commit leaves deleted files out of a commit's list, so a filter on names would miss a deleted text.
+  always_run: true

@@ -150,3 +150,28 @@ class Tab:
         for count in (1, 2):
             self.page.mouse.down(click_count=count)
             self.page.mouse.up(click_count=count)
+
+
+_LOAD = """
+import json, sys
+from importlib.util import find_spec
+sys.path.insert(0, find_spec("brat").submodule_search_locations[0] + "/server/src")
+sys.modules["common"] = None  # without the server around it, the parser collects its messages
+from annotation import TextAnnotations
+for line in sys.stdin:
+    text, standoff = json.loads(line)
+    try:
+        loaded = TextAnnotations(text=text, source=standoff)
+        said = [one for one in loaded.get_messages().errors if not one.startswith("ID sent:")]
+        print(json.dumps(said + loaded.failed_lines))
+    except Exception as error:
+        print(json.dumps([type(error).__name__]))
+"""
+
+
+def complaints_of_brats_parser(pairs):
+    """For each text and `.ann`, what keeps brat from loading all of it."""
+    python = os.path.join(os.path.dirname(os.environ["SCANT_BRAT"]), "python")
+    given = "".join(json.dumps(pair) + "\n" for pair in pairs)
+    run = subprocess.run([python, "-c", _LOAD], input=given, text=True, capture_output=True, check=True)
+    return list(map(json.loads, run.stdout.splitlines()))

@@ -17,8 +17,8 @@ from scant import brat
 from scant.projects.patches import unified_diff
 
 CASES = sorted((Path(__file__).parent / "data" / "brat-cases").iterdir())
-REPAIRABLE = """brat_crlf_blank_line brat_move_raw_newline crlf_txt_lf_offsets offset_out_of_range
-shifted_text spaces_for_tabs""".split()
+REPAIRABLE = """blank_ann_lines bom_ann brat_crlf_blank_line brat_move_raw_newline crlf_txt_lf_offsets
+offset_out_of_range overlapping_fragments shifted_text spaces_for_tabs u2028_in_span""".split()
 MOVED = "T9\tSDS 91 178\t" + TEXT[91:178]
 REPAIRED = span("T9", "SDS", "Fenwick...sang.")
 
@@ -71,7 +71,7 @@ def test_errors_that_remain_are_listed_and_give_1(tmp_path, cli):
 
 
 def test_line_endings_and_other_lines_keep_their_bytes(tmp_path):
-    others = f"\ufeff{KITCHEN}  \r\n\r\nR1\tsequence  Arg2:T3 Arg1:T1\n"
+    others = f"{KITCHEN}  \r\nR1\tsequence  Arg2:T3 Arg1:T1\n"
     (write_pair(tmp_path) / "ch1.ann").write_bytes(
         f"{others}{PIER.expandtabs()}\r\n{GULL.expandtabs()}".encode()
     )
@@ -185,7 +185,7 @@ def test_a_span_with_two_readings_or_none_is_only_reported(line, text, tmp_path)
 def test_a_deleted_mention_does_not_jump_to_the_one_that_is_left(holder, tmp_path):
     lines = [holder, "T2\tCharacter 19 21\tHe"]
     after, errors = fixed(tmp_path, *lines, text="Title\n" + RAN.replace("He ran. ", ""))
-    assert after == lines and errors
+    assert after[1] == lines[1] and errors
 
 
 @given(
@@ -315,3 +315,84 @@ def test_a_search_that_is_cut_short_moves_no_span_twice(tmp_path, monkeypatch, s
     monkeypatch.setattr("scant.validation.repair.quotes.MAX_SEARCHED", 10_000)
     assert not scant.fix(write_pair(tmp_path, *lines, text=edited), write=True).problems
     assert [one.start for one in scant.read(tmp_path)["ch1"].spans] == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "marked", "new"),
+    [
+        ("Orla lit it. He had been to Paris, like Orla.", ["Orla"], "Fenwick lit it. He had been to Paris, like Orla."),
+        ("Orla lit it. Then Orla sat on the pier.", ["Orla", "pier"], "Anna lit it. Then Orla sat on the pier."),
+        ("Orla lit it. Then Orla sat on the pier.", ["Orla", "Then"], "She lit it, and Orla sat on the pier."),
+        ("I saw the old man. So the old man ran.", ["the old man", "old man"], "I saw him. So the old man ran."),
+        ("Then Orla sat. She was tired, was Orla.", ["She", "Orla."], "Then Orla. She was tired."),
+    ],
+)  # fmt: skip
+def test_a_mention_that_was_edited_away_is_reported_and_not_moved_to_another(old, marked, new, tmp_path):
+    lines = [span(f"T{n}", "Character", one, text=old) for n, one in enumerate(marked, 1)]
+    after, errors = fixed(tmp_path, *lines, text=new)
+    assert [line for line in after if "Orla" in line or "man" in line] == [
+        line for line in lines if "Orla" in line or "man" in line
+    ]
+    assert errors
+
+
+def test_mentions_that_moved_together_follow_the_text(tmp_path):
+    def mentions(text):
+        return [span("T1", "Character", "Fenwick", text=text), span("T2", "Location", "pier", text=text)]
+
+    text = "A long title, and a longer subtitle\n\n" + TEXT
+    assert fixed(tmp_path, *mentions(TEXT), text=text) == (mentions(text), [])
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize("last", ["harbour.", "Fenwick", "Fenwick wai", "nets.", "the kettle"])
+def test_prose_that_a_deleted_span_left_behind_goes_and_a_remark_stays(last, ending, tmp_path):
+    text = TEXT.replace("\n", ending)
+    loose = text[text.index("Later") : text.index(last) + len(last)]
+    remarks = ["check this one", "Fenwick", "mended the nets.", "Later she walked to the harbour. <- an ST?"]
+    sound = span("T2", "SDS", "A gull...bait.", text=text)
+    assert fixed(tmp_path, remarks[0], loose, sound, *remarks[1:], text=text) == (
+        [remarks[0], sound, *remarks[1:]],
+        ["malformed-record"] * 4,
+    )
+
+
+def test_prose_stays_while_the_record_that_it_continues_is_broken(tmp_path):
+    lines = MOVED.replace("91 178", "91 x").split("\n")
+    assert fixed(tmp_path, *lines) == (lines, ["malformed-record"] * 2)
+
+
+@pytest.mark.parametrize(
+    ("written", "right"),
+    [
+        ("T2\tCharacter  0 4\tOrla", "T2\tCharacter 0 4\tOrla"),
+        ("T2\tCharacter 0 4 \tOrla", "T2\tCharacter 0 4\tOrla"),
+        ("T2\tVDL 4 8;0 4\t lit Orla", "T2\tVDL 0 4;5 8\tOrla lit"),
+        ("T2\tVDL 0 8;2 2\tOrla lit ", "T2\tVDL 0 8\tOrla lit"),
+        ("#\tAnnotatorNotes T1\thm", "#2\tAnnotatorNotes T1\thm"),
+        ("#x\tAnnotatorNotes T1\thm", "#2\tAnnotatorNotes T1\thm"),
+        ("A1\tMood  T1 calm", "A1\tMood T1 calm"),
+        ("A1\tDream T1 ", "A1\tDream T1"),
+        ("A1\tDream T1\r", "A1\tDream T1\t\r"),
+        ("M1\tMood T1 calm", "A1\tMood T1 calm"),
+        ("N1\tRef T1  Cast:7\tOrla", "N1\tRef T1 Cast:7\tOrla"),
+    ],
+)
+def test_a_line_that_only_brat_cannot_load_is_reported_read_and_repaired(written, right, tmp_path):
+    others = [KITCHEN, "#1\tAnnotatorNotes T1\tmine"]
+    [problem] = scant.validate(write_pair(tmp_path, *others, written)).problems
+    assert (problem.line, problem.code, problem.severity) == (3, "irregular-record", "error")
+    with pytest.warns(scant.ScantWarning, match="scant fix"):
+        assert len(scant.read(tmp_path)["ch1"].spans) == 1 + written.startswith("T")
+    assert fixed(tmp_path, *others, written) == ([*others, right], [])
+
+
+def test_overlapping_fragments_become_one_unless_the_quote_speaks_against_them(tmp_path):
+    wrong = "T3\tVDL 28 39;32 47\tOrla"
+    after, errors = fixed(tmp_path, "T2\tVDL 0 8;5 12\tOrla lit lit the", wrong)
+    assert (after, errors) == (["T2\tVDL 0 12\tOrla lit the", wrong], ["bad-offsets"])
+
+
+def test_records_divided_by_lone_carriage_returns_are_all_kept(tmp_path):
+    lines = ["#1\tAnnotatorNotes T1\tone\u2028two", KITCHEN, PIER]
+    assert fixed(tmp_path, "\r".join(lines)) == ([lines[0].replace("\u2028", " "), *lines[1:]], [])

@@ -123,7 +123,8 @@ class _KeptLines:
             if span.attributes:
                 yield from self._attribute_records(span, note_ids, attribute_ids)
         if empty := [layer for layer in LAYERS if layer in self.annotation.empty_layers]:
-            yield Note(next(note_ids), MARKED, spans[0].id if spans else "sent:1", " ".join(empty))
+            name = next(note_ids)  # it points at itself, since brat deletes a span's notes with the span
+            yield Note(name, MARKED, name, " ".join(empty))
 
     def _attribute_records(
         self, span: Span, note_ids: Iterator[str], attribute_ids: Iterator[str]

@@ -125,7 +125,7 @@ def admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
         message = f"skipped {counted(len(skipped), 'document')} with errors: {listed(skipped)}"
         warnings.warn("\n  ".join([message, *reasons]), ScantWarning, stacklevel=3)
     if mended := [f"{problem.place} [{problem.code}]" for problem in problems if problem.recovered]:
-        message = f"read {counted(len(mended), 'record')} that brat had broken: {listed(mended, 3)}"
+        message = f"read {counted(len(mended), 'record')} that brat cannot load: {listed(mended, 3)}"
         warnings.warn(f"{message}; `scant fix` repairs the files", ScantWarning, stacklevel=3)
     entries = tuple(checked.get(one.name, one) for one in corpus.all_entries if one.name not in left_out)
     return replace(corpus, all_entries=entries, inventories=admitted, skipped=(*corpus.skipped, *skipped))

@@ -22,13 +22,15 @@ from scant.util.checks import as_list
 from scant.util.files import UnreadableError
 from scant.util.output import StrPath, replacing
 from scant.validation.options import Options
-from scant.validation.problems import Problem
+from scant.validation.problems import CODES, Problem
 from scant.validation.repair.rounds import repair
 
-_BY_HAND = dict.fromkeys(
-    ("text-mismatch", "offset-drift"),
-    "no one place fits the quote; restore the text that was annotated, or mark the span again",
-)
+_NO_PLACE = "no place is sure for the quote; restore the text that was annotated, or mark the span again"
+_BY_HAND = {
+    "text-mismatch": _NO_PLACE,
+    "offset-drift": _NO_PLACE,
+    **{code: CODES[code].fix for code in ("malformed-record", "bad-offsets")},
+}
 
 
 @dataclass(frozen=True, slots=True)

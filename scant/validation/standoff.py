@@ -18,7 +18,7 @@ from scant.validation.repair.corrections import mend, tidy
 from scant.validation.rules.guidelines import breaches
 from scant.validation.rules.offsets import BROKEN_BY_BRAT, offset_faults
 from scant.validation.rules.structure import structural_faults
-from scant.validation.rules.syntax import broken_ids, stray_characters, tabbed, unparsed_lines
+from scant.validation.rules.syntax import broken_ids, side_faults, tabbed, unparsed_lines
 
 _likely_type = lru_cache(closest)  # a foreign type stands on thousands of lines
 
@@ -40,9 +40,7 @@ def read_standoff(content: str, text: str, options: Options, path: str) -> Check
         findings += _type_faults(annotation, line_of, options.vocabulary)
         findings += _guideline_faults(annotation, line_of, findings, text, options)
     worst = {finding.line: finding for finding in reversed(findings) if finding.code not in options.ignore}
-    oddities = [
-        finding for finding in stray_characters(content, as_written) if finding.code not in options.ignore
-    ]
+    oddities = [finding for finding in side_faults(content, as_written) if finding.code not in options.ignore]
     raw = {line.number: line.raw for line in as_written} if worst or oddities else {}
     problems = [
         Problem.of(finding, path, raw[finding.line or 0])

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from scant.annotation import Annotation, Relation, Span
 from scant.brat import Note, format_record
+from scant.brat.disputes import DISPUTE
 from scant.document import Document
 from scant.schema import SEGMENT_TYPES
 from scant.text.offsets import Range
@@ -96,7 +97,7 @@ class Draft:
         for span, decision in self._disputes:
             if span is None and segments:
                 span = segments[max(0, bisect_right(starts, decision.offset) - 1)]
-            notes[span.id if span else "sent:1"].append(f"DISPUTE: {decision.outcome} ({decision.votes}).")
+            notes[span.id if span else "sent:1"].append(f"{DISPUTE} {decision.outcome} ({decision.votes}).")
         records = [
             Note(f"#{number}", "AnnotatorNotes", target, " ".join(disputes))
             for number, (target, disputes) in enumerate(notes.items(), 1)

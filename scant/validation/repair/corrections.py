@@ -17,6 +17,7 @@ from scant.brat.records import (
     text_bounds,
 )
 from scant.schema import SEGMENT_TYPES, TypeNames
+from scant.text.offsets import Range
 from scant.validation.rules.offsets import span_fault
 
 
@@ -28,7 +29,13 @@ class Mended(NamedTuple):
 
 def tidy(span: TextBound, text: str) -> TextBound:
     """The record that brat should have written for these offsets."""
-    return mark(span.id, span.type, sorted(span.fragments), text)
+    ranges: list[Range] = []
+    for start, end in sorted(span.fragments):
+        if ranges and start < ranges[-1][1]:
+            ranges[-1] = ranges[-1][0], max(end, ranges[-1][1])
+        elif start < end:
+            ranges.append((start, end))
+    return mark(span.id, span.type, ranges, text)
 
 
 def mend(

@@ -32,6 +32,8 @@ def relocate(lost: Spans, sound: Spans, text: str) -> dict[int, TextBound]:
     found = _by_quote([line for line in outer if line in lost], lost, sound, haystack)
     for line in _overtaking(spans, found, sound):
         found.pop(line, None)
+    for line in _unwitnessed(spans, found, sound, text):
+        del found[line]
     neighbours = _Neighbours(spans, found, text)
     found |= neighbours.place([line for line in outer if line not in found], lost)
     for line, members in inside.items():
@@ -43,7 +45,12 @@ def relocate(lost: Spans, sound: Spans, text: str) -> dict[int, TextBound]:
         for member, place in zip(members, places, strict=True):
             if place:
                 found[member] = place
-            elif member in lost and line in found and _may_stand_once(spans[member], haystack):
+            elif (
+                member in lost
+                and line in found
+                and not _is_mention(spans[member])
+                and _may_stand_once(spans[member], haystack)
+            ):
                 # Only the holder's old quote shows that this one occurrence is another, so it must stay.
                 del found[line]
     return found
@@ -108,6 +115,41 @@ def _out_of_order(moves: Sequence[tuple[int, int, int]]) -> set[int]:
     return {line for (_, _, line), a, b in zip(moves, latest, earliest, strict=True) if a != b}
 
 
+def _is_mention(span: TextBound) -> bool:
+    return not is_long(span) and standard_name(span.type) not in SEGMENT_TYPES
+
+
+def _unwitnessed(spans: Spans, found: Spans, sound: Spans, text: str) -> list[int]:
+    """Names recur, so one that stands once may be a later mention, and the marked one edited away.
+
+    It is the marked one only if it has hardly moved, or if a span next to it has moved about as far.
+    """
+    edges = sorted(
+        (old, new - old)
+        for line, place in {**sound, **found}.items()
+        for old, new in zip(extent(spans[line]), extent(place), strict=True)
+    )
+
+    # If spans still fit up to the text's end, nothing before it was edited, and offsets beyond it are slips.
+    unedited = max((extent(span)[1] for span in sound.values()), default=0) >= len(text.rstrip())
+
+    starts = sorted((extent(span)[0], line) for line, span in spans.items())
+
+    def witnessed(line: int) -> bool:
+        start, end = extent(spans[line])
+        shift = extent(found[line])[0] - start
+        beside = (bisect_left(starts, (start,)) - 1, bisect_left(starts, (end,)))
+        others = [spans[starts[index][1]] for index in beside if 0 <= index < len(starts)]
+        apart = [other for other in others if extent(other)[1] <= start or extent(other)[0] >= end]
+        if (unedited and start >= len(text)) or any(_suits(moved(one, shift.__add__), text) for one in apart):
+            return True
+        before, after = bisect_left(edges, (start,)) - 1, bisect_left(edges, (end + 1,))
+        shifts = [0, *(edges[index][1] for index in (before, after) if 0 <= index < len(edges))]
+        return any(2 * abs(shift - other) <= end - start for other in shifts)
+
+    return [line for line in found if _is_mention(spans[line]) and not witnessed(line)]
+
+
 class _Neighbours:
     """How far the edges of the spans that were found have moved."""
 
@@ -128,10 +170,11 @@ class _Neighbours:
             start, end = extent(span)
             before, after = bisect_right(self.offsets, start) - 1, bisect_left(self.offsets, end)
             shifts = [self.edges[index][1] for index in (before, after) if 0 <= index < len(self.edges)]
-            places = [new for shift in set(shifts) if self._suits(new := moved(span, shift.__add__))]
+            places = [new for shift in set(shifts) if _suits(new := moved(span, shift.__add__), self.text)]
             if len(places) == 1 and (line in lost or (len(shifts) == 2 and shifts[0] == shifts[1])):
                 found[line] = places[0]
         return found
 
-    def _suits(self, span: TextBound) -> bool:
-        return fits(span, self.text) and not any(splits_a_word(self.text, edge) for edge in extent(span))
+
+def _suits(span: TextBound, text: str) -> bool:
+    return fits(span, text) and not any(splits_a_word(text, edge) for edge in extent(span))

@@ -4,8 +4,9 @@ from scant import brat
 from scant.brat.records import Line, TextBound, text_bounds
 from scant.errors import FormatError
 from scant.schema import TypeNames
+from scant.validation.repair.cleanup import clean_up, split_up
 from scant.validation.repair.corrections import mend, tidy
-from scant.validation.rules.offsets import BROKEN_BY_BRAT, drift_of, span_fault
+from scant.validation.rules.offsets import BROKEN_BY_BRAT, drift_of, only_overlaps, span_fault
 from scant.validation.rules.syntax import tabbed
 
 
@@ -19,10 +20,14 @@ def repair(content: str, text: str, vocabulary: TypeNames) -> str:
             lines = brat.parse(content, len(text))
         except FormatError:  # over a limit, which `validate` reports
             return original
-        retabbed = [tabbed(line) for line in lines]
-        content = brat.format_lines(
-            retabbed if retabbed != lines else _placed(lines, text, vocabulary, settled)
-        )
+        repaired = [split_up(line, text) for line in lines]
+        if repaired == lines:
+            repaired = [tabbed(line) for line in lines]
+        if repaired == lines:
+            repaired = _placed(lines, text, vocabulary, settled)
+        if repaired == lines:
+            repaired = clean_up(lines, text)
+        content = brat.format_lines(repaired)
     return content
 
 
@@ -50,7 +55,7 @@ def _placed(lines: list[Line], text: str, vocabulary: TypeNames, settled: set[Te
 def _is_in_place(span: TextBound, code: str, text: str) -> bool:
     if code == "text-mismatch":  # an editor that expands tabs does so inside the quote too
         return span.covered(text).split() == span.quote.split()
-    return code in BROKEN_BY_BRAT
+    return code in BROKEN_BY_BRAT or only_overlaps(span, text)
 
 
 def _was_broken(span: TextBound) -> bool:

@@ -24,7 +24,8 @@ def offset_faults(lines: Sequence[Line], text: str) -> Iterator[Finding]:
         for number in drift.lines:
             del faults[number]
     for number, (code, message) in faults.items():
-        yield Finding(number, code, message)
+        repairable = code == "bad-offsets" and only_overlaps(spans[number], text)
+        yield Finding(number, code, message, "run `scant fix`" if repairable else None)
 
 
 def drift_of(spans: Mapping[int, TextBound], faulty: Iterable[int], text: str) -> Drift:
@@ -57,22 +58,32 @@ def span_fault(span: TextBound, text: str) -> tuple[str, str] | None:
         return "text-mismatch", _difference(span, covered)
     if "\n" in quote:
         return "raw-newline", f"{name} runs over several lines, as when brat moves or resizes a span"
-    if len(quote) < len(covered):
+    if not quote.startswith(covered):
         return "trimmed-quote", f"{name} covers white space that its quote lacks, so brat will not load it"
     return None
 
 
+def shared_offset(span: TextBound) -> int | None:
+    """The first offset that lies in two fragments."""
+    forward = sorted((start, end) for start, end in span.fragments if start < end)
+    return next((start for (_, end), (start, _) in pairwise(forward) if start < end), None)
+
+
+def only_overlaps(span: TextBound, text: str) -> bool:
+    """Whether the fragments overlap, but the quote bears them out."""
+    forward = all(start <= end for start, end in span.fragments)
+    return forward and shared_offset(span) is not None and bool(span.quote.strip()) and matches(span, text)
+
+
 def _disorder(span: TextBound, text: str) -> tuple[str, str] | None:
     """Fragments may stand in any order, but each runs forward and none overlaps another."""
-    forward = sorted((start, end) for start, end in span.fragments if start < end)
-    for (_, end), (start, _) in pairwise(forward):
-        if start < end:
-            return "bad-offsets", f"two fragments of {span.id} overlap at {start}"
+    if (shared := shared_offset(span)) is not None:
+        return "bad-offsets", f"two fragments of {span.id} overlap at {shared}"
     backward = [(start, end) for start, end in span.fragments if start > end]
     if not backward:
         return None
     message = f"{span.id} has the fragment {backward[0][0]} {backward[0][1]}, which runs backwards"
-    marks_something = any(past_blanks(text[start:end]) for start, end in forward)
+    marks_something = any(past_blanks(text[start:end]) for start, end in span.fragments)
     if marks_something and matches(span, text) and all(text[end:start].isspace() for start, end in backward):
         return "reversed-fragment", f"{message}, as when brat marks a line of white space"
     return "bad-offsets", message

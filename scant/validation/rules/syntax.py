@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from scant.brat.disputes import DISPUTE, disputes_on
 from scant.brat.lines import LINE_BREAKS, rewrite
 from scant.brat.parser import parse_record
 from scant.brat.records import Line, Malformed, Note, Record, TextBound, references
 from scant.text.offsets import BOM
+from scant.util.messages import counted
 from scant.validation.problems import Finding
+from scant.validation.rules.loading import unloadable_lines
 
-_SEPARATOR = re.compile(f"[{LINE_BREAKS[1:]}](?!\n|\\Z)|[{LINE_BREAKS[2:]}]")
+SEPARATOR = re.compile(f"[{LINE_BREAKS[1:]}](?!\n|\\Z)|[{LINE_BREAKS[2:]}]")
 _ID = re.compile(r"[A-Z#][A-Za-z]*[0-9]\S*")
 _BLANKS = r"[ \t]+"
 _DATA_BEFORE_TEXT = {
@@ -45,15 +48,27 @@ def unparsed_lines(lines: Sequence[Line]) -> Iterator[Finding]:
             if with_tabs(line):
                 yield Finding(line.number, "spaces-for-tabs", "the fields are not separated by single tabs")
             else:
-                yield Finding(line.number, "malformed-record", line.record.reason)
+                fix = None if line.record.id else "correct the line, or run `scant fix` if it is loose prose"
+                yield Finding(line.number, "malformed-record", line.record.reason, fix)
 
 
-def stray_characters(content: str, lines: Sequence[Line]) -> Iterator[Finding]:
+def side_faults(content: str, lines: Sequence[Line]) -> Iterator[Finding]:
+    """What is wrong with lines as they are written, beside any fault in what they say."""
+    yield from _stray_characters(content, lines)
+    yield from unloadable_lines(lines)
+    for line in lines if DISPUTE in content else ():
+        if number := disputes_on(line):
+            yield Finding(
+                line.number, "open-dispute", f"{counted(number, 'dispute')} that nobody has settled"
+            )
+
+
+def _stray_characters(content: str, lines: Sequence[Line]) -> Iterator[Finding]:
     suspect = BOM in content or any(character in content for character in LINE_BREAKS[1:])
     for line in lines if suspect else ():
         if line.raw.startswith(BOM):
             yield Finding(line.number, "bom", "a byte order mark hides this line's id from brat")
-        if not isinstance(line.record, Malformed) and (found := _SEPARATOR.search(line.raw)):
+        if not isinstance(line.record, Malformed) and (found := SEPARATOR.search(line.raw)):
             message = f"brat will break this record at U+{ord(found[0]):04X} when it loads the file"
             yield Finding(line.number, "line-separator", message)
 
