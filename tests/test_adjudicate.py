@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from stories import GULL, KETTLE, KITCHEN, PIER, WALK, link, span, write_pair, write_segments
 
 import scant
+from scant.brat.disputes import count_open_disputes
 
 
 def merged(project, **options):
@@ -112,7 +113,7 @@ def test_annotators_who_agree_get_their_own_annotation_back(tmp_path):
 
 def test_the_samples_consensus_is_clean_and_is_not_overwritten(tmp_path, cli):
     cli("adjudicate", "sample", "-o", tmp_path)
-    cli("validate", tmp_path, "--strict")
+    cli("validate", tmp_path, "--strict", "--ignore", "open-dispute")
     (tmp_path / "side-b.ann").write_text("")
     cli("adjudicate", "sample", "-o", tmp_path, code=1)
     assert (tmp_path / "side-b.ann").read_text() == ""
@@ -191,3 +192,17 @@ def test_a_consensus_never_overrides_a_servers_access_rules(project, tmp_path):
     (tmp_path / "acl.conf").write_text("User-agent: guest\nDisallow: /\n")
     scant.adjudicate(project, tmp_path / "consensus")
     assert not (tmp_path / "consensus/acl.conf").exists()
+
+
+def test_validate_warns_of_each_dispute_until_it_is_deleted(project, tmp_path, cli):
+    write_segments(project / "a", 30, (0, 4), (5, 9), (10, 29))
+    write_segments(project / "b", 30, (0, 19), (20, 29))
+    opened = scant.adjudicate(project, out := tmp_path / "consensus").open
+    lines = (out / "ch1.ann").read_text().splitlines(keepends=True)
+    assert count_open_disputes("".join(lines)) == opened == 3
+    noted = [(number, "open-dispute") for number, line in enumerate(lines, 1) if "DISPUTE" in line]
+    assert [(problem.line, problem.code) for problem in scant.validate(out).problems] == noted
+    cli("validate", out)
+    cli("validate", out, "--strict", code=1)
+    (out / "ch1.ann").write_text("".join(line for line in lines if "DISPUTE" not in line))
+    cli("validate", out, "--strict")

@@ -5,7 +5,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from brat_driver import Tab, needs_brat, serving
+from brat_driver import Tab, complaints_of_brats_parser, needs_brat, serving
 from stories import KITCHEN, TEXT, link, span, write_pair
 
 import scant
@@ -231,24 +231,54 @@ def test_segments_are_changed_by_marking_them_again(wanted, open_tab, brat, desk
     assert set(segments(brat, desk)) == {*expected, ("End1", "End1")}
 
 
+def move(tab, name, first, last):
+    tab.open(name)
+    tab.press(*["Shift+Tab"] * 3, "Enter")
+    with tab.saving():
+        tab.swipe(f"Start{first}", f"End{last}.")
+
+
 def test_move_keeps_links_and_notes_if_fix_follows(open_tab, brat, desk):
-    tab = open_tab(*THREE[:2], link("R1", "analepsis", "T1", "T2"), "#1\tAnnotatorNotes T2\tmine")
-    for name, first, last in ("T2", "Start4", "End5."), ("T1", "Start0", "End3."):
-        tab.open(name)
-        tab.press(*["Shift+Tab"] * 3, "Enter")
-        with tab.saving():
-            tab.swipe(first, last)
+    tab = open_tab(*THREE, link("R1", "analepsis", "T1", "T2"), "#1\tAnnotatorNotes T2\tmine")
+
+    def move_and_fix(*how):
+        move(tab, *how)
         assert not scant.fix(desk, write=True).problems
         tab.reload()
-    assert segments(brat, desk) == [("Start0:", "End3."), ("Start4:", "End5.")]
+
+    move_and_fix("T2", 4, 5)  # a boundary
+    move_and_fix("T1", 0, 3)
+    tab.open("T3")  # a merge
+    tab.save("Delete")
+    move_and_fix("T2", 4, 8)
+    move_and_fix("T2", 4, 6)  # a split
+    tab.swipe("Start7", "End8.")
+    tab.save("Enter")
+    assert segments(brat, desk) == [("Start0:", "End3."), ("Start4:", "End6."), ("Start7:", "End8.")]
     assert links(desk) == [("analepsis", "T1", "T2")] and "mine" in (desk / "ch1.ann").read_text()
 
 
-def test_a_dispute_is_deleted_from_a_long_sds(open_tab, desk):
-    tab = open_tab(THREE[0], "#1\tAnnotatorNotes T1\tDISPUTE: not cut (a: cut; b: no cut).")
+def test_fix_removes_the_prose_of_a_span_that_was_moved_and_then_deleted(open_tab, desk):
+    tab = open_tab(*THREE[:2])
+    move(tab, "T1", 0, 1)
     tab.open("T1")
-    tab.save(*["Shift+Tab"] * 8, "ControlOrMeta+a", "Backspace", "Enter")
-    assert (desk / "ch1.ann").read_text() == THREE[0] + "\n"
+    tab.save("Delete")
+    assert "End1." in (desk / "ch1.ann").read_text()
+    scant.fix(desk, write=True)
+    assert (desk / "ch1.ann").read_text() == THREE[1] + "\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "to_note", "to_move"), [(THREE[0], 8, 3), (span("T1", "SDS", "Start0...wall", text=LONG), 6, 2)]
+)
+def test_the_documented_keys_delete_a_note_and_reach_move(line, to_note, to_move, open_tab, desk):
+    tab = open_tab(line, "#1\tAnnotatorNotes T1\tDISPUTE: not cut (a: cut; b: no cut).")
+    tab.open("T1")
+    tab.save(*["Shift+Tab"] * to_note, "ControlOrMeta+a", "Backspace", "Enter")
+    assert (desk / "ch1.ann").read_text() == line + "\n"
+    tab.open("T1")
+    tab.press(*["Shift+Tab"] * to_move)
+    assert tab.page.locator(":focus").inner_text() == "Move"
 
 
 def test_a_dispute_on_the_first_line_shows_no_error_survives_edits_and_can_be_deleted(open_tab, brat, desk):
@@ -261,3 +291,14 @@ def test_a_dispute_on_the_first_line_shows_no_error_survives_edits_and_can_be_de
     with tab.saving():
         tab.page.get_by_role("button", name="Delete").click()
     assert "DISPUTE" not in (desk / "ch1.ann").read_text()
+
+
+def test_a_layer_that_was_found_empty_is_still_known_after_its_spans_are_deleted(open_tab, brat, desk):
+    annotation = scant.Annotation.of([scant.Span("T1", "SDS", ((0, 57),))], [], frozenset({"vdl"}))
+    standoff = scant.Document("ch1", TEXT, annotation).standoff
+    assert complaints_of_brats_parser([(TEXT, standoff)]) == [[]]
+    tab = open_tab(standoff.rstrip("\n"), text=TEXT)
+    tab.open("T1")
+    tab.save("Delete")
+    assert segments(brat, desk) == []
+    assert scant.read(desk)["ch1"].annotation.empty_layers == {"vdl"}

@@ -320,13 +320,13 @@ def test_a_search_that_is_cut_short_moves_no_span_twice(tmp_path, monkeypatch, s
 @pytest.mark.parametrize(
     ("old", "marked", "new"),
     [
-        ("Orla lit it. He had been to Paris, like Orla.", ["Orla"], "Fenwick lit it. He had been to Paris, like Orla."),
-        ("Orla lit it. Then Orla sat on the pier.", ["Orla", "pier"], "Anna lit it. Then Orla sat on the pier."),
-        ("Orla lit it. Then Orla sat on the pier.", ["Orla", "Then"], "She lit it, and Orla sat on the pier."),
-        ("I saw the old man. So the old man ran.", ["the old man", "old man"], "I saw him. So the old man ran."),
+        ("Orla lit it. He was cold, like Orla.", ["Orla"], "Fenwick lit it. He was cold, like Orla."),
+        ("Orla lit it. Then Orla sat on a pier.", ["Orla", "pier"], "Anna lit it. Then Orla sat on a pier."),
+        ("Orla lit it. Then Orla sat.", ["Orla", "Then"], "She lit it, and Orla sat."),
+        ("I saw an old man. So an old man ran.", ["an old man", "old man"], "I saw him. So an old man ran."),
         ("Then Orla sat. She was tired, was Orla.", ["She", "Orla."], "Then Orla. She was tired."),
     ],
-)  # fmt: skip
+)
 def test_a_mention_that_was_edited_away_is_reported_and_not_moved_to_another(old, marked, new, tmp_path):
     lines = [span(f"T{n}", "Character", one, text=old) for n, one in enumerate(marked, 1)]
     after, errors = fixed(tmp_path, *lines, text=new)

@@ -29,7 +29,7 @@ def _is_plain(line: Line) -> bool:
     """A quick test that most spans and links pass, and that spares them a closer look."""
     _, raw, record = line
     if type(record) is not TextBound:
-        return type(record) is Relation and ":" not in record.id and ":sent:" not in raw
+        return type(record) is Relation and ":" not in record.id
     name, kind, fragments, _ = record
     offsets_at = len(name) + len(kind) + 2
     return (
@@ -51,12 +51,9 @@ def irregularity(line: Line) -> str | None:
         return f"the fragments of {record.id} touch out of order" if fragments_collide(record) else None
     if needs_new_id(line):
         return f"{record.id} is no id for {'a note' if type(record) is Note else 'an attribute with a value'}"
-    if (
-        type(record) is Attribute
-        and record.id[0] == "A"
-        and line.raw.rstrip("\n").endswith(f" {record.target}\r")
-    ):
-        return None if record.value else f"the target of {record.id} runs into the CR that ends its line"
+    is_flag = type(record) is Attribute and record.id[0] == "A" and record.value is None
+    if is_flag and line.raw.count("\t") == 1 and line.raw.endswith(("\r\n", "\r")):
+        return f"the target of {record.id} runs into the CR that ends its line"
     return None
 
 
