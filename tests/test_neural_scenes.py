@@ -13,7 +13,7 @@ from stories import write_pair
 
 import scant
 from scant.errors import ScantError
-from scant.models.baselines.scenes.neural import Item
+from scant.models.baselines.scenes.neural import EncoderInput
 from scant.models.examples import Selection
 from scant.models.registry import create
 from scant.text.layout import Layout
@@ -159,17 +159,17 @@ def test_only_the_top_layers_are_tuned(train, encoder):
 @pytest.mark.parametrize(
     ("item", "expected"),
     [
-        (Item(before="a b c d e f", after="g h i j k l"), "[CLS] d e f [SEP] g h i [SEP]"),
-        (Item(before="a b c d e f", after="g"), "[CLS] b c d e f [SEP] g [SEP]"),
-        (Item("x y", "a b c d", "e f g h"), "[CLS] x y [SEP] c d e f [SEP]"),
-        (Item("x y", "", "e f g h i"), "[CLS] x y [SEP] e f g h [SEP]"),
-        (Item("a b c d e f g h i"), "[CLS] a b c d e f g [SEP]"),
+        (EncoderInput(before="a b c d e f", after="g h i j k l"), "[CLS] d e f [SEP] g h i [SEP]"),
+        (EncoderInput(before="a b c d e f", after="g"), "[CLS] b c d e f [SEP] g [SEP]"),
+        (EncoderInput("x y", "a b c d", "e f g h"), "[CLS] x y [SEP] c d e f [SEP]"),
+        (EncoderInput("x y", "", "e f g h i"), "[CLS] x y [SEP] e f g h [SEP]"),
+        (EncoderInput("a b c d e f g h i"), "[CLS] a b c d e f g [SEP]"),
     ],
 )
 def test_long_inputs_lose_their_far_ends(encoder, item, expected):
-    from scant.models.baselines.scenes.network import Network
+    from scant.models.baselines.scenes.network import EncoderClassifier
 
-    network = Network(encoder, create("bert", {"max_length": 9}).settings, 0, 1)
+    network = EncoderClassifier(encoder, create("bert", {"max_length": 9}).settings, 0, 1)
     assert network.tokenizer.decode(network.encode(item)["input_ids"]) == expected
 
 

@@ -16,7 +16,7 @@ from stories import numbered_text, span, write_pair, write_segments
 import scant
 from scant.experiments.significance import mann_whitney
 from scant.labels.sentences import project, segmentation_of
-from scant.models.baselines.features.analysis import Reading
+from scant.models.baselines.features.analysis import AnalysedText
 from scant.models.baselines.features.boundaries import in_context, sentence_features
 from scant.models.baselines.scenes.texttiling import valley_depths
 from scant.models.baselines.scenes.trivial import TrivialBaseline
@@ -126,7 +126,7 @@ class TestModels:
         need("crf")
         prose = "She slept in London. The rain fell. At\nlength it stopped.\n\nIt was another day.\n\n"
         text = f"CHAPTER I\n\n{prose * 20}CHAPTER II\n\n{prose * 20}"
-        features = sentence_features(Reading(text, split_sentences(text)), "en_core_web_md")
+        features = sentence_features(AnalysedText(text, split_sentences(text)), "en_core_web_md")
         assert {"chapter-start", "paragraph-start", "pos=VBD", "entity=B-GPE"} <= set(features[1])
         assert ["transition" in own for own in features[1:5]] == [False, False, True, False]
         assert [n for n, own in enumerate(features) if "chapter-end" in own] == [80, 161]
@@ -202,13 +202,13 @@ class TestExperiment:
         assert row["documents"][0]["percentages"].split() == ["0", "90", "0", "0"] * 8
 
     def test_folds_of_books_keep_training_dev_and_scored_books_apart(self, days, monkeypatch):
-        fits, learn = [], TrivialBaseline.learn
+        fits, fit_scorer = [], TrivialBaseline.fit_scorer
 
         def watched(model, *parts):
             fits.append([[example.document.id for example in part] for part in parts])
-            learn(model, *parts)
+            fit_scorer(model, *parts)
 
-        monkeypatch.setattr(TrivialBaseline, "learn", watched)
+        monkeypatch.setattr(TrivialBaseline, "fit_scorer", watched)
         folds = scant.experiment("scenes", days, models=[]).folds
         for (train, dev), fold in zip(fits, folds, strict=True):
             assert len(dev) == 1

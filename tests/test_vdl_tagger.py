@@ -251,7 +251,7 @@ def test_the_saved_graph_is_the_trained_network(small):
 
     torch.manual_seed(0)
     student, pieces = Student(torch.randn(50, 16), hidden=8), torch.randint(50, (3, 11))
-    [chances] = InferenceSession(student.as_onnx()).run(None, {"pieces": pieces.numpy()})
+    [probabilities] = InferenceSession(student.as_onnx()).run(None, {"pieces": pieces.numpy()})
     logits = student(pieces).detach()
-    assert chances[..., 0] == pytest.approx(logits[..., 0].sigmoid().numpy(), abs=2e-3)
-    assert chances[..., 1:] == pytest.approx(logits[..., 1:].softmax(-1).numpy(), abs=2e-3)
+    assert probabilities[..., 0] == pytest.approx(logits[..., 0].sigmoid().numpy(), abs=2e-3)
+    assert probabilities[..., 1:] == pytest.approx(logits[..., 1:].softmax(-1).numpy(), abs=2e-3)

@@ -14,7 +14,7 @@ from stories import span, write_pair
 import scant
 from scant.labels.sentences import project
 from scant.models import resources
-from scant.models.baselines.features.analysis import Reading, Word
+from scant.models.baselines.features.analysis import AnalysedText, Word
 from scant.models.baselines.features.representations import (
     REPRESENTATIONS,
     explicit_features,
@@ -35,7 +35,7 @@ def lexicons():
 
 
 def reading(text):
-    return Reading(text, split_sentences(text))
+    return AnalysedText(text, split_sentences(text))
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_tfidf_and_the_linear_classifiers_equal_scikit_learns():
 
     frame = scant.load_corpus("sample").sentences()
     texts, new = list(frame.text[:600]), list(frame.text[600:])
-    rows, new_rows = ([terms(Reading(one, [(0, len(one))]))[0] for one in some] for some in (texts, new))
+    rows, new_rows = ([terms(AnalysedText(one, [(0, len(one))]))[0] for one in some] for some in (texts, new))
     columns, theirs = Columns.fit(rows, tfidf=True), TfidfVectorizer().fit(texts)
     seen, unseen = columns.matrix(rows), columns.matrix(new_rows)
     assert abs(unseen - theirs.transform(new)).max() < 1e-12

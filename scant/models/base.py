@@ -32,7 +32,7 @@ LAYER_OF_TASK = {"scenes": SEGMENT_LAYER, "vdl": VDL_LAYER}
 
 @dataclass(frozen=True)
 class Example(Generic[Features]):
-    """A labelled document with its features. Only the `chosen` sentences' labels may be learnt from."""
+    """A labelled document with its features. Train only on the labels of the `chosen` sentences."""
 
     document: Document
     labels: Segmentation
@@ -49,12 +49,12 @@ class Example(Generic[Features]):
 
 
 class Model(ABC, Generic[Settings, Features]):
-    """`Settings` is a frozen dataclass of JSON values with defaults. `Features` describe one document."""
+    """`Settings` is a frozen dataclass of JSON values with defaults. `Features` are those of one document."""
 
     task: ClassVar[Task]
     settings_type: type[Settings]
     tunable: ClassVar[tuple[str, ...]] = ()
-    """The settings that dev overrides while `tune` is on. Giving one of them turns it off."""
+    """The settings that are chosen on dev while `tune` is on. Giving one of them turns it off."""
 
     def __init__(self, name: str, settings: Settings, seed: int = 0) -> None:
         self.name = name
@@ -62,9 +62,9 @@ class Model(ABC, Generic[Settings, Features]):
         self.seed = seed
         self.provenance: Provenance | None = None
         self.english_only = False
-        """True of the shipped models. Only its maker knows the language of any other."""
+        """True of the shipped models. The language of any other model is unknown."""
         self.tuned: dict[str, Any] = {}
-        """Whatever `fit` chose on dev, for the record."""
+        """The values that `fit` chose on dev."""
         self.unlabelled_checksums: list[str] = []
         """The checksums of any unlabelled texts that `fit` learnt from."""
 
@@ -82,7 +82,11 @@ class Model(ABC, Generic[Settings, Features]):
 
     @abstractmethod
     def featurize(self, layout: Layout) -> Features:
-        """Work out the features. They depend on no label and on nothing learnt, so folds can share them."""
+        """Compute the features. They depend on no label and no weight, so folds can share them.
+
+        Args:
+            layout: A text and its sentences.
+        """
 
     @property
     def feature_kind(self) -> Hashable:
@@ -91,24 +95,48 @@ class Model(ABC, Generic[Settings, Features]):
 
     @abstractmethod
     def fit(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]] = ()) -> None:
-        """Learn from the examples, forgetting any earlier fit. `dev` is for stopping and thresholds."""
+        """Train from the start, dropping any earlier fit.
+
+        Args:
+            examples: The training data.
+            dev: Held-out data for early stopping and thresholds. It may be empty.
+        """
 
     @abstractmethod
     def annotate(self, layout: Layout, features: Features) -> Annotation:
-        """Give an annotation that passes `scant validate`."""
+        """Predict the model's layer, as an annotation that passes `scant validate`.
+
+        Args:
+            layout: A text and its sentences.
+            features: What `featurize` gave for that layout.
+        """
 
     @abstractmethod
     def save_weights(self, folder: Path) -> None:
-        """Write what was learnt as JSON or arrays, and never as a pickle."""
+        """Write the weights as JSON or arrays, and never as a pickle.
+
+        Args:
+            folder: An empty folder.
+        """
 
     @abstractmethod
-    def load_weights(self, folder: Path) -> None: ...
+    def load_weights(self, folder: Path) -> None:
+        """Read what `save_weights` wrote. `load_model` reports any error as a damaged model.
+
+        Args:
+            folder: The saved model, whose checksums have been checked.
+        """
 
     def featurized(self, example: Example[Any]) -> Example[Features]:
+        """The example with this model's features.
+
+        Args:
+            example: A labelled document, with any features or none.
+        """
         return replace(example, features=self.featurize(example.layout))
 
     def predict(self, source: Source, **options: Any) -> Corpus:
-        """Mark the model's layer afresh in each text of a source. The other layers are kept.
+        """Predict the model's layer in each text of a source, replacing it. The other layers are kept.
 
         Args:
             source: A path, a corpus' name, a `Corpus`, a `Document` or a list of them.
@@ -122,7 +150,12 @@ class Model(ABC, Generic[Settings, Features]):
         return self.add_layer(document, self.annotate(layout, self.featurize(layout)))
 
     def readable(self, document: Document, named: bool = False) -> Layout:
-        """The document's layout, unless the model's output on it would mean nothing."""
+        """The document's layout. Raise if the model reads only English, and the text is not in English.
+
+        Args:
+            document: The text to predict on.
+            named: Start the message with the document's id.
+        """
         text = document.text
         if self.english_only and is_plainly_not_english(text):
             raise ScantError(
@@ -132,13 +165,23 @@ class Model(ABC, Generic[Settings, Features]):
         return document.layout
 
     def has_seen(self, layout: Layout) -> bool:
-        """Whether it was trained on this text, or on a chapter of it, whatever the line endings."""
+        """Whether it was trained on this text, or on a chapter of it, whatever the line endings.
+
+        Args:
+            layout: The text and its chapters.
+        """
         return bool(self.provenance and set(self.provenance.texts).intersection(fingerprints(layout)))
 
     def add_layer(
         self, document: Document, found: Annotation, scores: SentenceScores | None = None
     ) -> Document:
-        """The document with what was found in place of the model's layer. Each span names its origin."""
+        """The document with the predictions in place of the model's layer. Each span names its origin.
+
+        Args:
+            document: The text, with any other layers.
+            found: The predicted spans and relations.
+            scores: The model's scores for each sentence, if it has any.
+        """
         layer = LAYER_OF_TASK[self.task]
         origin = Origin(self.name, digits_of(found.spans), layer, self.has_seen(document.layout)).attributes
         credited = Annotation.of((span.with_attributes(**origin) for span in found.spans), found.relations)
@@ -152,7 +195,7 @@ class Model(ABC, Generic[Settings, Features]):
         """Write the model where `scant.load_model` can read it.
 
         Args:
-            out: A new folder.
+            out: A new or empty folder.
         """
         if self.provenance is None:
             raise ScantError(f"{self.name} has not been trained; use `scant.train`")

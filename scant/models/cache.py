@@ -48,7 +48,7 @@ class ModelSource(NamedTuple):
 
 
 def _identify(model: StrPath) -> tuple[str, str]:
-    """The description lists the weights' checksums, so its own stands for the whole model."""
+    """The description lists the weights' checksums, so its own checksum identifies the whole model."""
     place = Path(model).resolve() if is_saved(Path(model)) else Path(model)
     description = SHIPPED / place / DESCRIPTION  # an absolute path replaces what stands before it
     return str(place), sha256(description.read_bytes()) if description.is_file() else ""

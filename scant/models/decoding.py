@@ -27,7 +27,7 @@ class Decoding:
     alpha: float = 0.8
     """The weight of the scores; the rest goes to the segments' lengths."""
     beta: float = 2.0
-    """The larger, the shorter a segment can be before `asymmetric` resists it."""
+    """The larger, the shorter a segment can be before `asymmetric` penalises it."""
 
     def __post_init__(self) -> None:
         require_choice("decoder", self.decoder, DECODERS)
@@ -39,7 +39,14 @@ class Decoding:
 
 
 def decode(scores: ArrayLike, how: Decoding, local_count: int | None = None) -> list[int]:
-    """The cuts, in order. `local_count` stands in for the number of scores that reach the threshold."""
+    """The sentences that open a segment, in order.
+
+    Args:
+        scores: A number from 0 to 1 for each sentence.
+        how: The decoder and its settings.
+        local_count: The number of cuts to make when `how.scenes` is 0. The default is the number of scores
+            that reach the threshold.
+    """
     values = np.asarray(scores, dtype=np.float64)
     if len(values) < 2:
         return []
@@ -89,8 +96,8 @@ def _cheapest_cuts(gains: Doubles, length_costs: Doubles, count: int) -> list[in
     """The `count` cuts with the least cost, where a segment of length d costs `length_costs[d - 1]`.
 
     The textbook table has a row for each cut. But the length costs are convex, so the least cost is
-    convex in the number of cuts, and some toll on each segment makes `count` the best number: searching
-    for that toll gives the same optimum in a few passes over the text (Aggarwal et al., 1994).
+    convex in the number of cuts, and some penalty on each segment makes `count` the best number: searching
+    for that penalty gives the same optimum in a few passes over the text (Aggarwal et al., 1994).
     """
     size, wanted = len(gains), count + 2
     gain_at = np.concatenate([[0], gains[1:], [0]])
@@ -100,9 +107,9 @@ def _cheapest_cuts(gains: Doubles, length_costs: Doubles, count: int) -> list[in
 
     few, many = [0, size], list(range(size + 1))
     while len(few) < wanted < len(many):
-        toll = (cost(few) - cost(many)) / (len(many) - len(few))
-        edges = _cheapest_edges(gain_at - toll, length_costs)
-        if cost(few) - cost(edges) - toll * (len(edges) - len(few)) < 1e-9:
+        penalty = (cost(few) - cost(many)) / (len(many) - len(few))
+        edges = _cheapest_edges(gain_at - penalty, length_costs)
+        if cost(few) - cost(edges) - penalty * (len(edges) - len(few)) < 1e-9:
             return _splice(few, many, wanted)[1:-1]
         few, many = (edges, many) if len(edges) <= wanted else (few, edges)
     return (few if len(few) == wanted else many)[1:-1]

@@ -22,7 +22,7 @@ from scant.util.output import StrPath
 
 LAYERS = {"scenes": (SDS,), "vdl": VISUAL_TYPES}
 Labelled = Example[None]
-"""An example that no model has described yet."""
+"""An example without features yet."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Selection:
             raise UsageError("--captions-replace needs --captions FILE")
 
     def labelled(self, corpus: Corpus) -> list[Labelled]:
-        """A document without the task's layer may only be unfinished, so it teaches nothing."""
+        """A document without the task's layer may only be unfinished, so it is left out."""
         if self.agreed:
             return list(_agreed(self._with_layer(corpus.by(None))))
         corpus.require_one_annotator("training")

@@ -1,4 +1,4 @@
-"""What every training with torch shares: where it computes, and how it takes a step."""
+"""What every training with torch shares: the device, the schedule and the optimiser's step."""
 
 import torch
 from torch import Tensor, nn
@@ -10,12 +10,12 @@ from scant.errors import ScantError
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def rise_and_fall(optimizer: Optimizer, steps: int, warm_up: float) -> LRScheduler:
+def linear_schedule(optimizer: Optimizer, steps: int, warm_up: float) -> LRScheduler:
     """The rates rise for about the first `warm_up` of the steps, and then fall to 0."""
     return LambdaLR(optimizer, lambda step: min((step + 1) / (warm_up * steps + 1), 1 - step / steps))
 
 
-def descend(loss: Tensor, schedule: LRScheduler) -> None:
+def take_step(loss: Tensor, schedule: LRScheduler) -> None:
     """One step of the schedule's optimiser, with the gradients clipped at 1."""
     optimizer = schedule.optimizer
     torch.autograd.backward(loss)

@@ -1,6 +1,6 @@
 """What all scene models share: each scores sentences, and the rest follows from the scores.
 
-A subclass writes `featurize`, `learn` and `score`, and if it has weights, `save_scorer` and `load_scorer`.
+A subclass has `featurize`, `fit_scorer` and `score`; with weights, also `save_scorer` and `load_scorer`.
 """
 
 import json
@@ -20,7 +20,7 @@ from scant.annotation import NO_ATTRIBUTES, Annotation, Attributes, Relation, Sp
 from scant.labels.sentences import project
 from scant.models.base import Example, Features, Model
 from scant.models.decoding import Decoding, Doubles, best_threshold, decode
-from scant.models.weights import Share, read_json
+from scant.models.weights import Proportion, read_json
 from scant.schema import CONFIDENCE, SAME_SCENE, SDS
 from scant.segmentation import Segmentation
 from scant.text.layout import Layout
@@ -43,21 +43,21 @@ Settings = TypeVar("Settings", bound=SceneSettings)
 
 
 class Scored(NamedTuple):
-    """A model's view of one document: for each sentence, a number from 0 to 1."""
+    """A model's predictions for one document: for each sentence, a number from 0 to 1."""
 
     scores: Doubles
-    """That the sentence has the model's label."""
+    """The probability that the sentence has the model's label."""
     in_scene: Doubles | None = None
-    """That it lies in a scene. Without these, every segment is an SDS."""
+    """The probability that it lies in a scene. Without these, every segment is an SDS."""
     notes: Doubles | None = None
-    """That it is a note, which a scene goes round: 0 or 1."""
+    """1 if it is a note, which is left out of the scene around it, and else 0."""
 
 
 class SceneModel(Model[Settings, Features]):
     task = "scenes"
     tunable: ClassVar[tuple[str, ...]] = ("threshold",)
     label: ClassVar[Label] = "opens"
-    learnt: ClassVar[Mapping[str, Any]] = {"threshold": Share}
+    saved_numbers: ClassVar[Mapping[str, Any]] = {"threshold": Proportion}
     """The attributes that training sets to a plain number, each with its type. They are saved."""
 
     def __init__(self, name: str, settings: Settings, seed: int = 0) -> None:
@@ -65,14 +65,14 @@ class SceneModel(Model[Settings, Features]):
         self.threshold = settings.threshold
 
     @abstractmethod
-    def learn(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]]) -> None:
+    def fit_scorer(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]]) -> None:
         """Fit the scorer to the `targets` of the chosen sentences. `dev` may be empty."""
 
     @abstractmethod
     def score(self, features: Features) -> Scored: ...
 
     def save_scorer(self, folder: Path) -> None:
-        """Write whatever was learnt beyond the `learnt` numbers."""
+        """Write the weights, apart from `saved_numbers`."""
 
     def load_scorer(self, folder: Path) -> None: ...
 
@@ -84,7 +84,7 @@ class SceneModel(Model[Settings, Features]):
 
     def fit(self, examples: Sequence[Example[Features]], dev: Sequence[Example[Features]] = ()) -> None:
         self.threshold, self.tuned = self.settings.threshold, {}
-        self.learn(examples, dev)
+        self.fit_scorer(examples, dev)
         if dev and self.settings.tune:
             self.choose_threshold(dev)
             self.tuned |= {name: round(value, 4) for name, value in self.numbers.items()}
@@ -95,7 +95,7 @@ class SceneModel(Model[Settings, Features]):
             self.threshold = best_threshold(scores, targets)
 
     def pooled(self, examples: Sequence[Example[Features]]) -> tuple[Doubles, NDArray[np.bool_]]:
-        """The scores and targets of the chosen sentences. A text's first sentence opens it for free."""
+        """The scores and targets of the chosen sentences. `opens` leaves out a text's first one."""
         scores, targets = [], []
         for example in examples:
             chosen = [number for number in example.chosen if number or self.label == "boundary"]
@@ -105,10 +105,10 @@ class SceneModel(Model[Settings, Features]):
 
     def decoding(self, **changes: Any) -> "SceneModel[Settings, Features]":
         """The same trained model with other `Decoding` settings."""
-        twin = copy(self)
-        twin.settings = replace(self.settings, **changes)
-        twin.threshold = changes.get("threshold", self.threshold)
-        return twin
+        changed = copy(self)
+        changed.settings = replace(self.settings, **changes)
+        changed.threshold = changes.get("threshold", self.threshold)
+        return changed
 
     def annotate(self, layout: Layout, features: Features) -> Annotation:
         return (
@@ -139,7 +139,7 @@ class SceneModel(Model[Settings, Features]):
 
     @property
     def numbers(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in self.learnt}
+        return {name: getattr(self, name) for name in self.saved_numbers}
 
     def save_weights(self, folder: Path) -> None:
         write_new(folder, NUMBERS_FILE, f"{json.dumps(self.numbers)}\n".encode())
@@ -147,7 +147,7 @@ class SceneModel(Model[Settings, Features]):
 
     def load_weights(self, folder: Path) -> None:
         numbers = read_json(folder / NUMBERS_FILE, dict)
-        for name, kind in self.learnt.items():
+        for name, kind in self.saved_numbers.items():
             try:
                 setattr(self, name, msgspec.convert(numbers[name], kind))
             except msgspec.ValidationError:
@@ -156,16 +156,16 @@ class SceneModel(Model[Settings, Features]):
 
 
 def annotation_from(text: str, sentences: Sequence[Range], cuts: Sequence[int], scored: Scored) -> Annotation:
-    """A scene for each stretch between cuts, unless it has no word or its mean `in_scene` is under a half."""
+    """A scene for each stretch between cuts, unless it has no word or its mean `in_scene` is below 0.5."""
     spans: list[Span] = []
     arcs: list[Relation] = []
     for first, after in pairwise(sorted({0, *cuts, len(sentences)})):
-        told = np.arange(first, after)
-        told = told if scored.notes is None else told[scored.notes[first:after] == 0]
-        if not len(told) or (scored.in_scene is not None and scored.in_scene[told].mean() < 0.5):
+        kept = np.arange(first, after)
+        kept = kept if scored.notes is None else kept[scored.notes[first:after] == 0]
+        if not len(kept) or (scored.in_scene is not None and scored.in_scene[kept].mean() < 0.5):
             continue
         opening = None
-        for run in [range(first, after)] if len(told) == after - first else runs(told.tolist()):
+        for run in [range(first, after)] if len(kept) == after - first else runs(kept.tolist()):
             extent = trim(text, sentences[run[0]][0], sentences[run[-1]][1])
             if has_word(text, *extent):
                 confidence = Attributes({CONFIDENCE: round(float(scored.scores[run[0]]), 2)})
@@ -188,8 +188,8 @@ def runs(numbers: Sequence[int]) -> Iterator[range]:
 def _cuts_at_boundaries(scores: Doubles, threshold: float) -> Iterator[int]:
     """The `boundary` label does not say whether a sentence is first or last in its SDS.
 
-    Neighbours pair off as a last and a first, the likeliest pair first. A lone one pairs with its likelier
-    neighbour, and the text's own first and last sentences need no cut.
+    Neighbouring boundaries are paired as a last and a first, the most probable pair first. A single one is
+    paired with its more probable neighbour. The text's own first and last sentences need no cut.
     """
     for run in runs((np.flatnonzero(scores[1:-1] >= threshold) + 1).tolist()):
         if len(run) == 1:

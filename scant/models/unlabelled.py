@@ -1,4 +1,4 @@
-"""Plain texts that a model learns from besides its labelled ones, and how to know them again."""
+"""Plain texts that a model learns from besides its labelled ones, and how to recognise them later."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,7 +10,7 @@ from scant.text.layout import Layout
 from scant.text.whitespace import normalise
 from scant.util.checksums import checksum
 
-_TELLING = 200  # characters; anything shorter may stand in two books by chance
+_MIN_LENGTH = 200  # characters; a shorter text may occur in two different books
 
 
 def read_unlabelled(folder: str, kept_out: Iterable[Document]) -> Iterator[Layout]:
@@ -30,5 +30,5 @@ def fingerprints(layout: Layout) -> list[str]:
     """The checksums of a text as it stands, and of each text that `scant init` can make of it."""
     text, contents = layout.text, layout.contents
     parts = [text[slice(*body_range(text))], *(text[one.start : one.end] for one in contents.chapters)]
-    forms = [text, normalise(text), *(normalise(part) for part in parts if len(part) > _TELLING)]
+    forms = [text, normalise(text), *(normalise(part) for part in parts if len(part) > _MIN_LENGTH)]
     return list(dict.fromkeys(map(checksum, forms)))

@@ -26,7 +26,7 @@ def annotation_of(text: str, ranges: Iterable[Range]) -> Annotation:
 
 
 def annotation_of_classes(text: str, sentences: Sequence[Range], classes: Sequence[int]) -> Annotation:
-    """Spans that read back as these classes. In a partly visual sentence, the longest word is a stand-in."""
+    """Spans that read back as these classes. In a partly visual sentence, the longest word is marked."""
     ranges = []
     for sentence, label in zip(sentences, classes, strict=True):
         if label == WHOLLY_VDL:
@@ -56,7 +56,7 @@ def sentence_classes(example: Example[Any], annotation: Annotation | None = None
 
 
 def token_tags(example: Example[Any], annotation: Annotation | None = None) -> list[list[str]]:
-    """`I` or `O` for each token of each sentence, likewise."""
+    """`I` or `O` for each token of each sentence, by the same annotation."""
     tagger = Tagger(example.document.text, example.labels.sentences)
     tags: list[list[str]] = [[] for _ in example.labels.sentences]
     for stretch in tagger.stretches((annotation or example.document.annotation).select(VDL)):

@@ -1,4 +1,4 @@
-"""Reading what a model learnt. A checksum can be recomputed, so it does not show that the weights are sound.
+"""Reading a model's weights. A checksum can be recomputed, so their types and ranges are checked too.
 
 `load_model` reports whatever is raised here as damage.
 """
@@ -10,7 +10,7 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Proportion = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Content = TypeVar("Content")
 
 

@@ -1,15 +1,17 @@
 """What the shipped networks share: text as a stream of word pieces, and an ONNX graph that reads it."""
 
+import json
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scant.errors import ScantError
+from scant.models.weights import read_json
 from scant.text.offsets import Range
 from scant.text.tokens import TOKENIZERS
 from scant.util.output import write_new
@@ -19,16 +21,20 @@ if TYPE_CHECKING:
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Loaded = TypeVar("Loaded", bound="OnnxNetwork")
 
-TRIAL = "She saw the \N{DOOR}."
+TEST_SENTENCE = "She saw the \N{DOOR}."
 """A network is run on this when it is loaded, to show that its files fit together. No piece is an emoji."""
 
+OUTPUT_NAME = "chances"
+"""What format 1 calls the probabilities that a graph gives."""
+
 _GRAPH, _TOKENIZER = "network.onnx", "tokenizer.json"
-_WORDS_REMEMBERED = 100_000  # a library has millions
+_CACHED_WORDS = 100_000  # a library has millions
 _PLAIN_MARKS = str.maketrans("“”„«»‘’", '"""""\'\'')
 
 
-class Tokens(NamedTuple):
+class SentenceTokens(NamedTuple):
     """The tokens of a text's sentences, in one row."""
 
     words: list[str]
@@ -36,7 +42,7 @@ class Tokens(NamedTuple):
     """How many tokens each sentence has."""
 
     @classmethod
-    def of(cls, text: str, sentences: Sequence[Range]) -> "Tokens":
+    def of(cls, text: str, sentences: Sequence[Range]) -> "SentenceTokens":
         rows = [TOKENIZERS["words"].findall(text, start, end) for start, end in sentences]
         return cls(list(chain.from_iterable(rows)), np.array([len(row) for row in rows], dtype=np.int64))
 
@@ -48,12 +54,12 @@ class Stream(NamedTuple):
 
 
 class Vocabulary:
-    """Cuts tokens into pieces, and remembers how, since most words recur."""
+    """Splits tokens into word pieces, with a cache, since most words recur."""
 
     def __init__(self, tokenizer: "Tokenizer", separator: int) -> None:
         self.tokenizer = tokenizer
         self.separator = separator
-        self._pieces_of = lru_cache(_WORDS_REMEMBERED)(self._cut)
+        self._pieces_of = lru_cache(_CACHED_WORDS)(self._cut)
 
     def _cut(self, word: str) -> list[int]:
         spaced = " " + word.translate(_PLAIN_MARKS)  # RoBERTa's pieces hold the space before a word
@@ -61,10 +67,10 @@ class Vocabulary:
         return pieces or [self.separator]  # a control character has no piece
 
     def last_piece(self) -> int:
-        """A graph that has a vector for this one has one for each."""
+        """The highest id. A graph that has a vector for it has one for every piece."""
         return int(max(self.tokenizer.get_vocab(with_added_tokens=False).values()))
 
-    def stream(self, tokens: Tokens) -> Stream:
+    def stream(self, tokens: SentenceTokens) -> Stream:
         """The separator follows each sentence."""
         cut = list(map(self._pieces_of, tokens.words))
         edges = np.cumsum([0, *map(len, cut)])
@@ -74,7 +80,11 @@ class Vocabulary:
         return Stream(separated, edges[:-1] + sentence_numbers)
 
 
-class Graph:
+class _SavedSeparator(TypedDict):
+    separator: int
+
+
+class OnnxNetwork:
     """An ONNX graph with its vocabulary. It uses one thread, since `--jobs` spreads the texts."""
 
     def __init__(self, graph: bytes, vocabulary: Vocabulary) -> None:
@@ -97,16 +107,19 @@ class Graph:
     def run(self, **inputs: Integers) -> Any:
         return self._session.run(None, inputs)[0]
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, details_file: str, **details: object) -> None:
         write_new(folder, _GRAPH, self.graph)
         write_new(folder, _TOKENIZER, self.vocabulary.tokenizer.to_str().encode())
+        write_new(
+            folder, details_file, json.dumps({"separator": self.vocabulary.separator, **details}).encode()
+        )
 
+    @classmethod
+    def load(cls: type[Loaded], folder: Path, details_file: str) -> Loaded:
+        from tokenizers import Tokenizer
 
-def read_graph(folder: Path, separator: int) -> tuple[bytes, Vocabulary]:
-    """What `Graph.save` wrote."""
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_buffer((folder / _TOKENIZER).read_bytes())
-    if separator < 0 or tokenizer.id_to_token(separator) is None:
-        raise ValueError(f"its tokenizer has no piece {separator}")
-    return (folder / _GRAPH).read_bytes(), Vocabulary(tokenizer, separator)
+        separator = read_json(folder / details_file, _SavedSeparator)["separator"]
+        tokenizer = Tokenizer.from_buffer((folder / _TOKENIZER).read_bytes())
+        if separator < 0 or tokenizer.id_to_token(separator) is None:
+            raise ValueError(f"its tokenizer has no piece {separator}")
+        return cls((folder / _GRAPH).read_bytes(), Vocabulary(tokenizer, separator))

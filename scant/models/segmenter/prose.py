@@ -1,4 +1,4 @@
-"""What layout alone tells of a text: which sentences are prose, and what kind of gap stands before each."""
+"""From a text's layout: which sentences are prose, and what kind of gap comes before each."""
 
 import re
 from bisect import bisect_left
@@ -11,12 +11,12 @@ import numpy as np
 
 from scant.models.decoding import Doubles
 from scant.models.scene_model import Scored
-from scant.models.wordpieces import Integers, Tokens
+from scant.models.wordpieces import Integers, SentenceTokens
 from scant.text.layout import Layout
 from scant.text.offsets import Range
 
 _LONGEST_PARAGRAPH = 40  # sentences; more, and its breaks have probably been lost
-_SUREST = 0.99
+_MAX_SCORE = 0.99
 _QUOTE = re.compile(r"""["“'‘](?<![^\s(\[_—-].)(?=[\w_(—.-])()|["”'’](?<=[.,!?;:_—-].)|["”]""")
 
 
@@ -37,25 +37,25 @@ class Prose(NamedTuple):
     numbers: Integers
     """Which of the layout's sentences are prose. The fields below describe only these."""
     gaps: Integers
-    spoken: Integers
+    quoted: Integers
     """1 where a sentence starts within quotation marks."""
-    tokens: Tokens
+    tokens: SentenceTokens
 
     @classmethod
     def of(cls, layout: Layout) -> "Prose":
         numbers = [number for number, role in enumerate(layout.roles) if role == "prose"]
         prose = [layout.sentences[number] for number in numbers]
         kept, gaps = np.array(numbers, np.int64), np.array(_gaps(layout, numbers), np.int64)
-        return cls(layout, kept, gaps, _spoken(layout.text, prose), Tokens.of(layout.text, prose))
+        return cls(layout, kept, gaps, _quoted(layout.text, prose), SentenceTokens.of(layout.text, prose))
 
     def scored(self, scores: Doubles, in_scene: Doubles) -> Scored:
-        """Spread the prose's scores over all sentences. A score of 1 is kept for what the layout settles."""
+        """Spread the prose's scores over all sentences. A score of 1 means that the layout decides."""
         roles = np.array(self.layout.roles, object)
         spread = np.zeros((2, len(roles)))
-        spread[:, self.numbers] = np.minimum(scores, _SUREST), in_scene
-        told = np.flatnonzero(roles != "note")
-        is_prose = roles[told] == "prose"
-        spread[0, told[np.diff(is_prose, prepend=~is_prose[:1])]] = 1
+        spread[:, self.numbers] = np.minimum(scores, _MAX_SCORE), in_scene
+        outside_notes = np.flatnonzero(roles != "note")
+        is_prose = roles[outside_notes] == "prose"
+        spread[0, outside_notes[np.diff(is_prose, prepend=~is_prose[:1])]] = 1
         spread[0, self.numbers[self.gaps >= Gap.BREAK]] = 1
         return Scored(spread[0], spread[1], (roles == "note").astype(np.float64))
 
@@ -82,8 +82,8 @@ def _gaps(layout: Layout, numbers: Sequence[int]) -> list[Gap]:
     return gaps
 
 
-def _spoken(text: str, sentences: Sequence[Range]) -> Integers:
+def _quoted(text: str, sentences: Sequence[Range]) -> Integers:
     marks = [(-1, False), *((mark.start(), mark.lastindex == 1) for mark in _QUOTE.finditer(text))]
     places, opening = np.array(marks, np.int64).T
-    spoken: Integers = opening[places.searchsorted([start for start, _ in sentences], "right") - 1]
-    return spoken
+    quoted: Integers = opening[places.searchsorted([start for start, _ in sentences], "right") - 1]
+    return quoted

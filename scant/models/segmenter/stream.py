@@ -1,4 +1,4 @@
-"""The segmenter's input: prose as one stream of word pieces, each with what its spelling does not show."""
+"""The segmenter's input: prose as one stream of word pieces, each with a cue and a gap."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ PIECE, CUE, GAP = range(3)
 """The columns of a stream. Only a sentence's first piece has a gap; the others have 0."""
 
 OUTPUTS = OPENS, IN_SCENE, CHARACTER, TIME, LOCATION, PARAGRAPH = range(6)
-"""What is predicted of each sentence. The last four only serve to teach the network."""
+"""What is predicted of each sentence. The last four are auxiliary tasks, for training only."""
 
 _DISTANCES = (16, 64, 256, 1024)  # in pieces
 _STEPS = len(_DISTANCES) + 1
@@ -18,14 +18,14 @@ _HEAD, _TAIL = 96, 32  # the pieces that are read of a very long sentence
 
 
 def stream_of(prose: Prose, vocabulary: Vocabulary) -> Integers:
-    """A row for each piece. A cue tells of capitals, speech, and how near the same piece recurs."""
+    """A row for each piece. Its cue encodes capitals, quoted speech, and how near the same piece recurs."""
     pieces, firsts = vocabulary.stream(prose.tokens)
     starts = firsts[prose.tokens.lengths.cumsum() - prose.tokens.lengths]
     lengths = np.diff(starts, append=len(pieces))
     capitals, gaps = np.zeros((2, len(pieces)), np.int64)
     capitals[firsts] = [word[0].isupper() for word in prose.tokens.words]
     gaps[starts] = prose.gaps
-    cues = 4 * _recurrence(pieces) + 2 * prose.spoken.repeat(lengths) + capitals
+    cues = 4 * _recurrence(pieces) + 2 * prose.quoted.repeat(lengths) + capitals
     place = np.arange(len(pieces)) - starts.repeat(lengths)
     read = (place < _HEAD) | (place >= lengths.repeat(lengths) - _TAIL)
     stream: Integers = np.stack([pieces, cues, gaps], axis=1)[read]
@@ -38,7 +38,7 @@ def sentence_edges(stream: Integers) -> Integers:
 
 
 def _recurrence(pieces: Integers) -> Integers:
-    """A name that has long been absent and now stays is a newcomer, whatever the name."""
+    """How far back and ahead each piece recurs. This shows that a character is new, whatever the name."""
     order = np.argsort(pieces, kind="stable")
     steps = np.where(np.diff(pieces[order]), _STEPS - 1, np.digitize(np.diff(order), _DISTANCES))
     since, until = np.full((2, len(pieces)), _STEPS - 1, np.int64)

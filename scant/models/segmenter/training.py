@@ -1,9 +1,9 @@
-"""Fine-tune pretrained encoders on the labels, and distil what they then know into the small network."""
+"""Fine-tune pretrained encoders on the labels, and distil them into the small network."""
 
 import math
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,32 +11,22 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
-from scant.models.optimiser import DEVICE, descend, rise_and_fall
-from scant.models.segmenter.networks import Convolutions, Encoder, SceneNetwork, as_onnx
+from scant.models.distillation import TrainingConfig
+from scant.models.optimiser import DEVICE, linear_schedule, take_step
+from scant.models.segmenter.networks import ConvolutionalEncoder, SceneNetwork, TransformerEncoder, as_onnx
 from scant.models.segmenter.prose import Gap
+from scant.models.segmenter.settings import SegmenterSettings
 from scant.models.segmenter.stream import GAP, OPENS, OUTPUTS, PARAGRAPH, PIECE, sentence_edges
 from scant.models.wordpieces import Floats, Integers
 
-if TYPE_CHECKING:
-    from scant.models.segmenter.model import SegmenterSettings
-
 _PASSAGE = 64  # sentences
 _WEIGHTS = (2.0, 0.5, 0.3, 0.5, 0.5, 0.3)  # of each output in the loss
-_HINTS = 32  # numbers that sum up the teachers' state at a sentence, for the student to guess
-_FLATTENED, _UNHEADED = 0.25, 0.6  # the shares of passages that lose their paragraph breaks, and headings
+_HINTS = 32  # the size of a hint: the teachers' hidden state at a sentence, which the student predicts
+_NO_PARAGRAPHS, _NO_HEADINGS = 0.25, 0.6  # the shares of training passages in which these are hidden
 
 
-class Course(NamedTuple):
-    name: str
-    epochs: int
-    rate: float
-    batch: int
-    masked: float
-    """The share of pieces that are hidden."""
-
-
-class Lesson:
-    """Texts as one stream, with each sentence's outputs and then hints: NaN where nobody knows them."""
+class SentenceDataset:
+    """Texts as one stream, with each sentence's target outputs and then hints. Unknown ones are NaN."""
 
     def __init__(self, streams: Sequence[Integers], targets: Sequence[Floats] = ()) -> None:
         stream = np.concatenate(streams)
@@ -74,81 +64,91 @@ def distil(
     unlabelled: Sequence[Integers],
     encoder: Any,
     mask: int,
-    settings: "SegmenterSettings",
+    settings: SegmenterSettings,
     seed: int,
 ) -> bytes:
-    """The student's graph. It learns the labels where there are any, and the teachers' opinion elsewhere."""
+    """The student's graph. It learns the labels where they exist, and the teachers' predictions elsewhere."""
     torch.manual_seed(seed)
     if unlabelled:
-        lesson, books = Lesson(labelled, targets), Lesson(unlabelled)
-        chances, states = [], []
-        for number in range(1, settings.teachers + 1):
-            teacher = SceneNetwork(Encoder(deepcopy(encoder)), settings.hidden)
-            course = Course(f"teacher {number}", settings.teacher_epochs, settings.teacher_rate, 8, masked=0)
-            _learn(teacher, lesson, course, mask)
-            opinion = _opinion(teacher, books)
-            chances.append(opinion[:, : len(OUTPUTS)].clone())
-            states.append(_principal(opinion[:, len(OUTPUTS) :], 3 * _HINTS))
-        consensus = torch.stack(chances).mean(0)
-        consensus[books.gaps >= Gap.BREAK, OPENS] = 1  # it stays a target when the heading is hidden
-        hints = _principal(torch.cat(states, 1), _HINTS)
+        dataset, books = SentenceDataset(labelled, targets), SentenceDataset(unlabelled)
+        probabilities, states = [], []
+        for config in settings.teacher_configs():
+            teacher = SceneNetwork(TransformerEncoder(deepcopy(encoder)), settings.hidden)
+            _train(teacher, dataset, config, mask, batch=8, masked=0)
+            predictions = _predict(teacher, books)
+            probabilities.append(predictions[:, : len(OUTPUTS)].clone())
+            states.append(_pca(predictions[:, len(OUTPUTS) :], 3 * _HINTS))
+        ensemble = torch.stack(probabilities).mean(0)
+        ensemble[books.gaps >= Gap.BREAK, OPENS] = 1  # it stays a target when the heading is hidden
+        hints = _pca(torch.cat(states, 1), _HINTS)
         hints /= hints.std(0, correction=0).sqrt() + 1e-6  # halfway to equal weights
-        targets = [*targets, torch.cat([consensus, hints / hints.std()], 1).cpu().numpy()]
+        targets = [*targets, torch.cat([ensemble, hints / hints.std()], 1).cpu().numpy()]
     vectors = encoder.get_input_embeddings().weight.detach()
-    student = SceneNetwork(Convolutions(vectors, settings.size, settings.layers), settings.hidden)
-    course = Course("student", settings.epochs, settings.rate, 64, settings.masked)
-    _learn(student, Lesson([*labelled, *unlabelled], targets), course, mask)
+    student = SceneNetwork(ConvolutionalEncoder(vectors, settings.size, settings.layers), settings.hidden)
+    dataset = SentenceDataset([*labelled, *unlabelled], targets)
+    _train(student, dataset, settings.student_config(), mask, batch=64, masked=settings.masked)
     return as_onnx(student, torch.from_numpy(max(labelled, key=len)))
 
 
-def _learn(network: SceneNetwork, lesson: Lesson, course: Course, mask: int) -> None:
-    """Train on passages cut at random places, with some of their layout and pieces hidden."""
-    batch = min(course.batch, math.ceil(len(lesson) / _PASSAGE / 50))
-    steps = course.epochs * math.ceil(len(lesson) / _PASSAGE / batch)
-    guess = nn.Linear(network.width, _HINTS)
-    learner = nn.ModuleList([network, guess]).to(DEVICE).train()
-    named = list(learner.named_parameters())
+def _train(
+    network: SceneNetwork,
+    dataset: SentenceDataset,
+    config: TrainingConfig,
+    mask: int,
+    batch: int,
+    masked: float,
+) -> None:
+    """Train on passages cut at random places, with some layout hidden and a share of pieces `masked`."""
+    batch = min(batch, math.ceil(len(dataset) / _PASSAGE / 50))
+    steps = config.epochs * math.ceil(len(dataset) / _PASSAGE / batch)
+    hint_head = nn.Linear(network.width, _HINTS)
+    modules = nn.ModuleList([network, hint_head]).to(DEVICE).train()
+    named = list(modules.named_parameters())
     groups: list[dict[str, Any]] = [
-        {"params": [weights for name, weights in named if ".pretrained." in name], "lr": course.rate},
+        {"params": [weights for name, weights in named if ".pretrained." in name], "lr": config.rate},
         {"params": [weights for name, weights in named if ".pretrained." not in name]},
     ]
-    is_teacher = isinstance(network.reader, Encoder)
-    optimizer = torch.optim.AdamW(groups, 1e-3 if is_teacher else course.rate, weight_decay=0.05, fused=True)
-    schedule = rise_and_fall(optimizer, steps, warm_up=0.06)
-    for _ in trange(steps, desc=course.name, disable=None):
-        passages = lesson.passages(torch.randint(lesson.last_start + 1, (batch,)))
-        gaps, draws = lesson.gaps[passages], torch.rand(2, batch, 1, device=DEVICE)
-        gaps.masked_fill_((gaps == Gap.BREAK) & (draws[0] < _UNHEADED), Gap.PARAGRAPH)
-        gaps.masked_fill_((gaps < Gap.UNKNOWN) & (draws[1] < _FLATTENED), Gap.UNKNOWN)
-        stream = lesson.excerpt(passages, gaps)
-        stream[:, PIECE].masked_fill_(torch.rand(len(stream), device=DEVICE) < course.masked, mask)
+    is_teacher = isinstance(network.encoder, TransformerEncoder)
+    optimizer = torch.optim.AdamW(groups, 1e-3 if is_teacher else config.rate, weight_decay=0.05, fused=True)
+    schedule = linear_schedule(optimizer, steps, warm_up=0.06)
+    for _ in trange(steps, desc=config.name, disable=None):
+        passages = dataset.passages(torch.randint(dataset.last_start + 1, (batch,)))
+        gaps, draws = dataset.gaps[passages], torch.rand(2, batch, 1, device=DEVICE)
+        gaps.masked_fill_((gaps == Gap.BREAK) & (draws[0] < _NO_HEADINGS), Gap.PARAGRAPH)
+        gaps.masked_fill_((gaps < Gap.UNKNOWN) & (draws[1] < _NO_PARAGRAPHS), Gap.UNKNOWN)
+        stream = dataset.excerpt(passages, gaps)
+        stream[:, PIECE].masked_fill_(torch.rand(len(stream), device=DEVICE) < masked, mask)
         states = network.states(stream, batch)
-        targets = lesson.targets[passages.flatten()]
-        descend(_loss(network.head(states), guess(network.dropout(states)), targets), schedule)
+        targets = dataset.targets[passages.flatten()]
+        take_step(_loss(network.head(states), hint_head(network.dropout(states)), targets), schedule)
 
 
-def _loss(logits: Tensor, guesses: Tensor, targets: Tensor) -> Any:
+def _loss(logits: Tensor, predicted_hints: Tensor, targets: Tensor) -> Any:
     outputs, hints = torch.split(targets.nan_to_num(), [len(OUTPUTS), _HINTS], 1)
-    deciding = functional.binary_cross_entropy_with_logits(logits, outputs, reduction="none")
-    losses = torch.cat([deciding * logits.new_tensor(_WEIGHTS), (guesses - hints).square() / _HINTS], 1)
+    entropies = functional.binary_cross_entropy_with_logits(logits, outputs, reduction="none")
+    losses = torch.cat(
+        [entropies * logits.new_tensor(_WEIGHTS), (predicted_hints - hints).square() / _HINTS], 1
+    )
     return (losses * ~targets.isnan()).mean(0).sum()
 
 
 @torch.no_grad()
-def _opinion(network: SceneNetwork, lesson: Lesson) -> Tensor:
-    """Each sentence's chances and state: a mean over passages, in which those centred on it count most."""
+def _predict(network: SceneNetwork, dataset: SentenceDataset) -> Tensor:
+    """Each sentence's probabilities and hidden state. Of its passages, those centred on it weigh most."""
     network.eval()
-    passages = lesson.passages(torch.tensor([*range(0, lesson.last_start, _PASSAGE // 2), lesson.last_start]))
+    passages = dataset.passages(
+        torch.tensor([*range(0, dataset.last_start, _PASSAGE // 2), dataset.last_start])
+    )
     weights = torch.hann_window(passages.shape[1] + 2, periodic=False, device=DEVICE)[1:-1, None]
-    totals = torch.zeros(len(lesson), len(OUTPUTS) + network.width + 1, device=DEVICE)
+    totals = torch.zeros(len(dataset), len(OUTPUTS) + network.width + 1, device=DEVICE)
     for group in torch.split(passages, 32 if DEVICE.type == "cuda" else 2):
-        states = network.states(lesson.excerpt(group, lesson.gaps[group]), len(group))
+        states = network.states(dataset.excerpt(group, dataset.gaps[group]), len(group))
         counted = functional.pad(torch.cat([network.head(states).sigmoid(), states], 1), (0, 1), value=1)
         totals.index_add_(0, group.flatten(), counted * weights.repeat(len(group), 1))
     return totals[:, :-1] / totals[:, -1:]
 
 
-def _principal(rows: Tensor, count: int) -> Any:
+def _pca(rows: Tensor, count: int) -> Any:
     """The rows along their `count` principal axes."""
     centred = rows - rows.mean(0)
     return centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -count:]

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from scant.models.wordpieces import Floats, Graph, Integers, Tokens
+from scant.models.wordpieces import Floats, Integers, OnnxNetwork, SentenceTokens
 
 OUTPUTS = 4
-"""For each piece: the chance that it is VDL, and then that of each class for its sentence."""
+"""For each piece: the probability that it is VDL, and then that of each class for its sentence."""
 
 
 def read_in_windows(
@@ -26,8 +26,8 @@ def read_in_windows(
     return outputs
 
 
-class Network(Graph):
-    def __call__(self, tokens: Tokens) -> Floats:
+class TaggerNetwork(OnnxNetwork):
+    def __call__(self, tokens: SentenceTokens) -> Floats:
         """The `OUTPUTS` of each token."""
         if not tokens.words:
             return np.empty((0, OUTPUTS), np.float32)

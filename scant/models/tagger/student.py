@@ -8,6 +8,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from scant.models.tagger.network import OUTPUTS
+from scant.models.wordpieces import OUTPUT_NAME
 
 _VECTOR_SIZE = 128
 _LAYERS = 2
@@ -16,7 +17,7 @@ _LAYERS = 2
 class Student(nn.Module):
     def __init__(self, pretrained: Tensor, hidden: int) -> None:
         super().__init__()
-        # The pretrained vectors stay fixed, so that a word which training never met still lands near its kin.
+        # The pretrained vectors stay fixed, so that an unseen word stays close to similar words.
         self.vectors = nn.Sequential(
             nn.Embedding.from_pretrained(pretrained),  # type: ignore[no-untyped-call]
             nn.LayerNorm(pretrained.shape[1]),
@@ -35,7 +36,7 @@ class Student(nn.Module):
 
     @torch.no_grad()
     def as_onnx(self) -> bytes:
-        """Written out by hand, so that the vectors become one table of bytes."""
+        """Built node by node, so that the vectors become one table of bytes."""
         self.cpu().eval()
         table = self.vectors(torch.arange(self.vocabulary_size))
         constants = {
@@ -69,13 +70,13 @@ class Student(nn.Module):
             node("Sigmoid", ["token_logit"], ["token"]),
             node("Softmax", ["class_logits"], ["classes"]),
             node("Concat", ["token", "classes"], ["by_step"], axis=2),
-            node("Transpose", ["by_step"], ["chances"], perm=[1, 0, 2]),
+            node("Transpose", ["by_step"], [OUTPUT_NAME], perm=[1, 0, 2]),
         ]
         graph = helper.make_graph(
             nodes,
             "vdl",
             [helper.make_tensor_value_info("pieces", TensorProto.INT64, ["windows", "width"])],
-            [helper.make_tensor_value_info("chances", TensorProto.FLOAT, ["windows", "width", OUTPUTS])],
+            [helper.make_tensor_value_info(OUTPUT_NAME, TensorProto.FLOAT, ["windows", "width", OUTPUTS])],
             [numpy_helper.from_array(array, name) for name, array in constants.items()],
         )
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)

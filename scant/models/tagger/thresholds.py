@@ -1,4 +1,4 @@
-"""From the network's chances to spans, with thresholds chosen on held-out labels."""
+"""From the network's probabilities to spans, with thresholds chosen on held-out labels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,67 +9,69 @@ import numpy as np
 
 from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL
 from scant.metrics.classification import confusion, confusion_scores
-from scant.models.wordpieces import Floats, Integers, Tokens
+from scant.models.wordpieces import Floats, Integers, SentenceTokens
 from scant.text.offsets import Range
 from scant.text.tokens import WORD_CHARACTER
 
-_FEWEST_WORDS = 2
+_MIN_WORDS = 2
 
 
 class Thresholds(NamedTuple):
     token: float = 0.5
-    """The chance from which a token is marked, in a sentence that passes `some`."""
+    """The probability from which a token is marked, in a sentence that passes `some`."""
     some: float = 0.5
-    """The chance from which a sentence holds any VDL."""
+    """The probability from which a sentence holds any VDL."""
     whole: float = 0.4
-    """The chance from which all of a sentence is marked."""
+    """The probability from which all of a sentence is marked."""
 
 
-class Opinion:
-    """What the network makes of one text."""
+class TokenPredictions:
+    """The network's outputs for one text."""
 
-    def __init__(self, tokens: Tokens, outputs: Floats) -> None:
-        self.token_chances = outputs[:, 0]
+    def __init__(self, tokens: SentenceTokens, outputs: Floats) -> None:
+        self.token_probabilities = outputs[:, 0]
         self.sentence_of = np.repeat(np.arange(len(tokens.lengths)), tokens.lengths)
-        self.class_chances = np.zeros((len(tokens.lengths), 3))
+        self.class_probabilities = np.zeros((len(tokens.lengths), 3))
         """For each sentence and class, the mean over the sentence's tokens."""
-        np.add.at(self.class_chances, self.sentence_of, outputs[:, 1:])
-        self.class_chances /= np.maximum(tokens.lengths, 1)[:, None]
+        np.add.at(self.class_probabilities, self.sentence_of, outputs[:, 1:])
+        self.class_probabilities /= np.maximum(tokens.lengths, 1)[:, None]
         self._is_word = np.array([bool(WORD_CHARACTER.search(word)) for word in tokens.words], dtype=bool)
 
     def runs(self, thresholds: Thresholds) -> list[Range]:
         """The spans, in token numbers. Each lies in one sentence, and starts and ends with a word."""
-        some = 1 - self.class_chances[:, NOT_VDL] >= thresholds.some
-        whole = self.class_chances[:, WHOLLY_VDL] >= thresholds.whole
-        marked = whole[self.sentence_of] | some[self.sentence_of] & (self.token_chances >= thresholds.token)
+        some = 1 - self.class_probabilities[:, NOT_VDL] >= thresholds.some
+        whole = self.class_probabilities[:, WHOLLY_VDL] >= thresholds.whole
+        marked = whole[self.sentence_of] | some[self.sentence_of] & (
+            self.token_probabilities >= thresholds.token
+        )
         # Marked tokens share a number until an unmarked one or the end of a sentence comes between them.
         words = np.flatnonzero(marked & self._is_word)
         numbers = (np.cumsum(~marked) + self.sentence_of)[words]
         runs = np.split(words, np.flatnonzero(np.diff(numbers)) + 1)
-        return [(int(run[0]), int(run[-1]) + 1) for run in runs if len(run) >= _FEWEST_WORDS]
+        return [(int(run[0]), int(run[-1]) + 1) for run in runs if len(run) >= _MIN_WORDS]
 
     def labels(self, thresholds: Thresholds) -> tuple[Integers, Integers]:
-        """What the spans amount to: 0 or 1 for each token, and a class for each sentence."""
-        inside = np.zeros(len(self.token_chances), np.int64)
+        """The spans as labels: 0 or 1 for each token, and a class for each sentence."""
+        inside = np.zeros(len(self.token_probabilities), np.int64)
         for first, beyond in self.runs(thresholds):
             inside[first:beyond] = 1
         marked, words = (
-            np.bincount(self.sentence_of, weights, len(self.class_chances))
+            np.bincount(self.sentence_of, weights, len(self.class_probabilities))
             for weights in (inside * self._is_word, self._is_word)
         )
         return inside, np.select([marked == 0, marked == words], [NOT_VDL, WHOLLY_VDL], PARTLY_VDL)
 
 
-def choose_thresholds(held_out: Sequence[tuple[Opinion, Floats]]) -> Thresholds:
-    """Each opinion comes with the outputs that were wanted, as in training."""
+def choose_thresholds(held_out: Sequence[tuple[TokenPredictions, Floats]]) -> Thresholds:
+    """`held_out` has each dev text's predictions and targets."""
 
-    def merit(thresholds: Thresholds) -> float:
+    def dev_score(thresholds: Thresholds) -> float:
         tokens: Counter[tuple[int, int]] = Counter()
         sentences: Counter[tuple[int, int]] = Counter()
-        for opinion, targets in held_out:
-            inside, classes = opinion.labels(thresholds)
+        for predictions, targets in held_out:
+            inside, classes = predictions.labels(thresholds)
             known = np.flatnonzero(~np.isnan(targets[:, 0]))
-            numbers, firsts = np.unique(opinion.sentence_of[known], return_index=True)
+            numbers, firsts = np.unique(predictions.sentence_of[known], return_index=True)
             tokens += confusion(targets[known, 0].astype(int).tolist(), inside[known].tolist())
             sentences += confusion(targets[known[firsts], 1:].argmax(1).tolist(), classes[numbers].tolist())
         by_token, by_sentence = confusion_scores(tokens), confusion_scores(sentences)
@@ -78,4 +80,4 @@ def choose_thresholds(held_out: Sequence[tuple[Opinion, Floats]]) -> Thresholds:
         return sum(score or 0 for score in scores)
 
     grid = product((0.5, 0.4, 0.6), (0.5, 0.4, 0.6, 0.3), (0.4, 0.3, 0.5, 0.2))
-    return max(map(Thresholds._make, grid), key=merit)
+    return max(map(Thresholds._make, grid), key=dev_score)

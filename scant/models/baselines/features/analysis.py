@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from scant.models.resources import spacy_pipeline
+from scant.text.layout import Layout
 from scant.text.offsets import Range
 from scant.text.tokens import TOKENIZERS
 
@@ -13,20 +14,31 @@ _LONGEST_PARSE = 1000
 """A sentence with more tokens is parsed in parts, so that a text without full stops cannot exhaust memory."""
 
 
-class Reading:
-    """One reading serves every representation, classifier and fold."""
+class AnalysedText:
+    """A text with a cache of its analyses, which every representation, classifier and fold shares."""
 
     def __init__(self, text: str, sentences: Sequence[Range]) -> None:
         self.text = text
         self.sentences = sentences
-        self._known: dict[Hashable, Any] = {}
+        self._results: dict[Hashable, Any] = {}
 
-    def once(self, analysis: Callable[..., Result], *arguments: Hashable) -> Result:
-        """`analysis(self, *arguments)`, which is worked out only the first time."""
-        if (key := (analysis, arguments)) not in self._known:
-            self._known[key] = analysis(self, *arguments)
-        result: Result = self._known[key]
+    def cached(self, analysis: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`analysis(self, *arguments)`, which is computed only the first time."""
+        if (key := (analysis, arguments)) not in self._results:
+            self._results[key] = analysis(self, *arguments)
+        result: Result = self._results[key]
         return result
+
+
+class AnalysisFeaturizer:
+    """A mixin for the models whose features are an `AnalysedText`."""
+
+    def featurize(self, layout: Layout) -> AnalysedText:
+        return AnalysedText(layout.text, layout.sentences)
+
+    @property
+    def feature_kind(self) -> Hashable:
+        return AnalysedText
 
 
 class Word(NamedTuple):
@@ -39,27 +51,27 @@ class Word(NamedTuple):
     under_root: bool
 
 
-def token_ranges(reading: Reading) -> list[list[Range]]:
+def token_ranges(analysed: AnalysedText) -> list[list[Range]]:
     """The tokens of each sentence, which are those of `scant export`."""
     find = TOKENIZERS["words"].finditer
-    return [[token.span() for token in find(reading.text, *sentence)] for sentence in reading.sentences]
+    return [[token.span() for token in find(analysed.text, *sentence)] for sentence in analysed.sentences]
 
 
-def token_texts(reading: Reading) -> Iterator[list[str]]:
-    for tokens in reading.once(token_ranges):
-        yield [reading.text[start:end].replace("’", "'") for start, end in tokens]
+def token_texts(analysed: AnalysedText) -> Iterator[list[str]]:
+    for tokens in analysed.cached(token_ranges):
+        yield [analysed.text[start:end].replace("’", "'") for start, end in tokens]
 
 
-def tagged(reading: Reading) -> list[list[Word]]:
+def tagged(analysed: AnalysedText) -> list[list[Word]]:
     """Each sentence's words with their parts of speech and entity types alone."""
-    return _analyse(reading, disable=("parser", "lemmatizer"))
+    return _analyse(analysed, disable=("parser", "lemmatizer"))
 
 
-def parsed(reading: Reading) -> list[list[Word]]:
-    return _analyse(reading, disable=())
+def parsed(analysed: AnalysedText) -> list[list[Word]]:
+    return _analyse(analysed, disable=())
 
 
-def _analyse(reading: Reading, disable: Sequence[str]) -> list[list[Word]]:
+def _analyse(analysed: AnalysedText, disable: Sequence[str]) -> list[list[Word]]:
     pipeline = spacy_pipeline()
     from spacy.tokens import Doc
 
@@ -68,10 +80,10 @@ def _analyse(reading: Reading, disable: Sequence[str]) -> list[list[Word]]:
 
     parts = (
         (as_sentence(words[start : start + _LONGEST_PARSE]), number)
-        for number, words in enumerate(token_texts(reading))
+        for number, words in enumerate(token_texts(analysed))
         for start in range(0, len(words), _LONGEST_PARSE)
     )
-    sentences: list[list[Word]] = [[] for _ in reading.sentences]
+    sentences: list[list[Word]] = [[] for _ in analysed.sentences]
     for doc, number in pipeline.pipe(parts, as_tuples=True, disable=disable, batch_size=64):
         sentences[number] += [
             Word(one.text, one.pos_, one.ent_type_, one.lemma_, one.dep_, one.head.dep_ == "ROOT")

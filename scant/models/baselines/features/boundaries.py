@@ -1,11 +1,11 @@
-"""The thesis' features for the `boundary` label (section 6.2.1). A feature is a name that holds or not."""
+"""The thesis' features for the `boundary` label (section 6.2.1). A feature is a name, present or absent."""
 
 import re
 import sys
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
-from scant.models.baselines.features.analysis import Reading
+from scant.models.baselines.features.analysis import AnalysedText
 from scant.models.resources import spacy_pipeline
 from scant.text.chapters import split_chapters
 from scant.text.offsets import Range
@@ -28,9 +28,9 @@ _LONGEST_SENTENCE = 10_000
 """Characters. Text without full stops is tagged only this far, so that it cannot exhaust the memory."""
 
 
-def sentence_features(reading: Reading, pipeline: str) -> list[list[str]]:
-    """What holds of each sentence by itself."""
-    text, sentences = reading.text, reading.sentences
+def sentence_features(analysed: AnalysedText, pipeline: str) -> list[list[str]]:
+    """The features of each sentence by itself."""
+    text, sentences = analysed.text, analysed.sentences
     features = _tags(text, sentences, pipeline)
     for own, (start, end) in zip(features, sentences, strict=True):
         if _TRANSITION.search(text, start, end):

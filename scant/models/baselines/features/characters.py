@@ -12,21 +12,21 @@ from scant.util.files import File, UnreadableError
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
 
-Cast = set[Hashable]
+Characters = set[Hashable]
 Chains = Sequence[Sequence[Range]]
 
 PERSON_LABELS = ("PERSON", "PER")
 SPEAKER, MALE, FEMALE = "<I>", "<he>", "<she>"
 
 
-def _meanings(words: Mapping[str, str]) -> dict[str, str]:
+def _by_word(words: Mapping[str, str]) -> dict[str, str]:
     return {word: meaning for meaning, listed in words.items() for word in listed.split()}
 
 
 PRONOUNS = {
-    "en": _meanings({SPEAKER: "i me my myself", MALE: "he him his himself", FEMALE: "she her hers herself"}),
+    "en": _by_word({SPEAKER: "i me my myself", MALE: "he him his himself", FEMALE: "she her hers herself"}),
     # Without a parse, "sie" and "ihr" may as well be plural or polite, and "sein" is mostly the verb.
-    "de": _meanings(
+    "de": _by_word(
         {
             SPEAKER: "ich mich mir mein meine meinem meinen meiner meines",
             MALE: "er ihn ihm seine seinem seinen seiner seines",
@@ -34,7 +34,7 @@ PRONOUNS = {
         }
     ),
 }
-TITLES = _meanings(
+TITLES = _by_word(
     {MALE: "mr sir lord uncle herr herrn onkel", FEMALE: "mrs miss ms lady aunt frau fräulein tante"}
 )
 
@@ -43,7 +43,7 @@ class Linker:
     """Reads one text in order.
 
     Names are one character if they end in the same word, or if one is the first name of an earlier one. A
-    pronoun goes to the latest character of its gender, which a title or the first pronoun settles.
+    pronoun goes to the latest character of its gender, which a title or the first pronoun decides.
     """
 
     def __init__(self, language: str) -> None:
@@ -51,17 +51,17 @@ class Linker:
         self.surnames: dict[str, str] = {}
         self.genders: dict[str, str] = {}
         self.latest = {SPEAKER: SPEAKER, MALE: MALE, FEMALE: FEMALE}
-        self.unsettled: str | None = None
+        self.without_gender: str | None = None
 
-    def cast(self, sentence: "Doc") -> Cast:
+    def characters(self, sentence: "Doc") -> Characters:
         names = {entity.start: entity for entity in sentence.ents if entity.label_ in PERSON_LABELS}
-        cast: Cast = set()
+        characters: Characters = set()
         for token in sentence:
             if token.i in names:
-                cast.add(self._named(names[token.i]))
+                characters.add(self._named(names[token.i]))
             elif token.lower_ in self.pronouns:
-                cast.add(self._meant(self.pronouns[token.lower_]))
-        return cast
+                characters.add(self._resolved(self.pronouns[token.lower_]))
+        return characters
 
     def _named(self, name: "Span") -> str:
         with_title = name.doc[max(0, name.start - 1) : name.end]
@@ -76,13 +76,13 @@ class Linker:
             self.genders[character] = gender
         if character in self.genders:
             self.latest[self.genders[character]] = character
-        self.unsettled = None if character in self.genders else character
+        self.without_gender = None if character in self.genders else character
         return character
 
-    def _meant(self, gender: str) -> str:
-        if self.unsettled and gender != SPEAKER:
-            self.genders[self.unsettled] = gender
-            self.latest[gender], self.unsettled = self.unsettled, None
+    def _resolved(self, gender: str) -> str:
+        if self.without_gender and gender != SPEAKER:
+            self.genders[self.without_gender] = gender
+            self.latest[gender], self.without_gender = self.without_gender, None
         return self.latest[gender]
 
 
@@ -102,18 +102,18 @@ class ChainFile:
                     raise UnreadableError(path, cause, line=number) from None
                 self.chains[text] = chains
 
-    def casts(self, text: str, sentences: Sequence[Range]) -> list[Cast]:
+    def characters(self, text: str, sentences: Sequence[Range]) -> list[Characters]:
         if text not in self.chains:
             raise ScantError(
                 f"{self.path} has no chains for the text that begins {text[:40]!r}; "
                 "add a line that holds exactly that text"
             )
         ends = [end for _, end in sentences[:-1]]
-        casts: list[Cast] = [set() for _ in sentences]
+        characters: list[Characters] = [set() for _ in sentences]
         for character, mentions in enumerate(self.chains[text] if sentences else ()):
             for start, _ in mentions:
-                casts[bisect_right(ends, start)].add(character)
-        return casts
+                characters[bisect_right(ends, start)].add(character)
+        return characters
 
 
 def _checked(record: Any) -> tuple[str, Chains]:

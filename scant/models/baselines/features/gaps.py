@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scant.models.baselines.features.characters import PERSON_LABELS, Cast
+from scant.models.baselines.features.characters import PERSON_LABELS, Characters
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -18,7 +18,7 @@ ENTITY_LABELS = (
 )
 
 
-def tally(sentence: "Doc") -> list[int]:
+def sentence_counts(sentence: "Doc") -> list[int]:
     """Its tokens, its entities of each kind, and then its surface counts, of which the last is its start."""
     return [
         len(sentence),
@@ -34,12 +34,12 @@ def tally(sentence: "Doc") -> list[int]:
 class Gaps:
     """One text. Gap n lies before sentence n."""
 
-    def __init__(self, sentences: Sequence[str], tallies: Sequence[list[int]], casts: Sequence[Cast]) -> None:
+    def __init__(
+        self, sentences: Sequence[str], counts: Sequence[list[int]], characters: Sequence[Characters]
+    ) -> None:
         self.sentences = sentences
-        self.casts = casts
-        self.totals = (
-            np.cumsum([np.zeros_like(tallies[0]), *tallies], axis=0) if tallies else np.zeros((1, 1))
-        )
+        self.characters = characters
+        self.totals = np.cumsum([np.zeros_like(counts[0]), *counts], axis=0) if counts else np.zeros((1, 1))
         self.tokens_before = self.totals[:, 0].copy()
 
     def sides(self, gap: int, tokens: int) -> tuple[slice, slice]:
@@ -58,7 +58,7 @@ class Gaps:
         kinds = len(ENTITY_LABELS)
         return [*(count / max(tokens, 1) for count in counts[:kinds]), *counts[kinds:]]
 
-    def characters(self, sides: Iterable[slice]) -> list[int]:
+    def character_counts(self, sides: Iterable[slice]) -> list[int]:
         """How many there are on each side, and how many on both."""
-        before, after = (set().union(*self.casts[side]) for side in sides)
+        before, after = (set().union(*self.characters[side]) for side in sides)
         return [len(before), len(after), len(before & after)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scant.models.baselines.features.analysis import Reading, Word, parsed, token_texts
+from scant.models.baselines.features.analysis import AnalysedText, Word, parsed, token_texts
 from scant.models.baselines.features.visualness import (
     VERBS,
     VISIBLE_ENTITIES,
@@ -34,12 +34,12 @@ def _main_arguments(words: Sequence[Word]) -> dict[str, Word]:
     }
 
 
-def _verdicts(words: Sequence[Word]) -> dict[str, bool | None]:
+def _visual_roles(words: Sequence[Word]) -> dict[str, bool | None]:
     """Whether the main verb, subject and object are visual, or None where WordNet lacks them."""
-    verdicts = {role: physical(word.text) for role, word in _main_arguments(words).items()}
+    visual = {role: physical(word.text) for role, word in _main_arguments(words).items()}
     if verb := _main_verb(words):
-        verdicts["verb"] = visual_verb(verb.lemma)
-    return verdicts
+        visual["verb"] = visual_verb(verb.lemma)
+    return visual
 
 
 def _verbnet(words: Sequence[Word]) -> list[str]:
@@ -48,7 +48,7 @@ def _verbnet(words: Sequence[Word]) -> list[str]:
 
 
 def _wordnet(words: Sequence[Word]) -> list[str]:
-    return [role for role, visual in _verdicts(words).items() if visual]
+    return [role for role, visual in _visual_roles(words).items() if visual]
 
 
 def _wordnet_hypernym(words: Sequence[Word]) -> list[str]:
@@ -70,7 +70,7 @@ def _wordnet_arguments(words: Sequence[Word]) -> list[str]:
 
 def _wordnet_found(words: Sequence[Word]) -> list[str]:
     return _wordnet(words) + [
-        f"{role}-found" for role, visual in _verdicts(words).items() if visual is not None
+        f"{role}-found" for role, visual in _visual_roles(words).items() if visual is not None
     ]
 
 
@@ -105,20 +105,22 @@ REPRESENTATIONS = {
 }
 
 
-def explicit_features(reading: Reading, describe: Callable[[Sequence[Word]], list[str]]) -> list[list[str]]:
-    return list(map(describe, reading.once(parsed)))
+def explicit_features(
+    analysed: AnalysedText, featurize: Callable[[Sequence[Word]], list[str]]
+) -> list[list[str]]:
+    return list(map(featurize, analysed.cached(parsed)))
 
 
-def terms(reading: Reading) -> list[list[str]]:
+def terms(analysed: AnalysedText) -> list[list[str]]:
     """Each sentence's words in lower case, stop words included."""
-    return [_TERM.findall(reading.text[start:end].lower()) for start, end in reading.sentences]
+    return [_TERM.findall(analysed.text[start:end].lower()) for start, end in analysed.sentences]
 
 
-def mean_vectors(reading: Reading) -> NDArray[np.float32]:
+def mean_vectors(analysed: AnalysedText) -> NDArray[np.float32]:
     """Each sentence's mean word vector, without stop words and words that have none."""
     vocabulary = spacy_pipeline().vocab
-    means = np.zeros((len(reading.sentences), vocabulary.vectors_length), np.float32)
-    for row, words in zip(means, token_texts(reading), strict=True):
+    means = np.zeros((len(analysed.sentences), vocabulary.vectors_length), np.float32)
+    for row, words in zip(means, token_texts(analysed), strict=True):
         lexemes = (vocabulary[word] for word in words)
         if vectors := [one.vector for one in lexemes if one.has_vector and not one.is_stop]:
             row[:] = np.array(vectors).mean(axis=0)

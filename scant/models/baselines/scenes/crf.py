@@ -1,7 +1,7 @@
 """The thesis' linear-chain CRF over a document's sentences, without and with the VDL class."""
 
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,14 +14,14 @@ from scant.errors import UsageError
 from scant.labels.sentences import NOT_VDL, project
 from scant.models.base import Example
 from scant.models.baselines.crfsuite import Crf
-from scant.models.baselines.features.analysis import Reading
+from scant.models.baselines.features.analysis import AnalysedText, AnalysisFeaturizer
 from scant.models.baselines.features.boundaries import in_context, sentence_features
 from scant.models.decoding import best_f1
 from scant.models.registry import AnyModel, load_model
 from scant.models.resources import ENGLISH, require_baselines, spacy_pipeline
 from scant.models.scene_model import SceneModel, SceneSettings, Scored, runs
 from scant.models.settings import require_at_least
-from scant.models.weights import Share
+from scant.models.weights import Proportion
 from scant.text.layout import Layout
 from scant.util.output import write_new
 
@@ -51,10 +51,10 @@ class VdlCrfSettings(CrfSettings):
 Settings = TypeVar("Settings", bound=CrfSettings)
 
 
-class _BoundaryCrf(SceneModel[Settings, Reading]):
+class _BoundaryCrf(AnalysisFeaturizer, SceneModel[Settings, AnalysedText]):
     label = "boundary"
     tunable = ("threshold", "c2")
-    learnt: ClassVar = {"threshold": Share, "c2": Penalty}
+    saved_numbers: ClassVar = {"threshold": Proportion, "c2": Penalty}
     c2: float
     _crf: Crf
 
@@ -62,21 +62,16 @@ class _BoundaryCrf(SceneModel[Settings, Reading]):
         require_baselines("pycrfsuite")
         spacy_pipeline(self.settings.pipeline)
 
-    def featurize(self, layout: Layout) -> Reading:
-        return Reading(layout.text, layout.sentences)
+    def _own_features(self, analysed: AnalysedText) -> list[list[str]]:
+        return analysed.cached(sentence_features, self.settings.pipeline)
 
-    @property
-    def feature_kind(self) -> Hashable:
-        return Reading
-
-    def _own_features(self, reading: Reading) -> list[list[str]]:
-        return reading.once(sentence_features, self.settings.pipeline)
-
-    def _items(self, reading: Reading, numbers: range) -> list[list[str]]:
-        features = self._own_features(reading)
+    def _items(self, analysed: AnalysedText, numbers: range) -> list[list[str]]:
+        features = self._own_features(analysed)
         return [in_context(features, number) for number in numbers]
 
-    def learn(self, examples: Sequence[Example[Reading]], dev: Sequence[Example[Reading]]) -> None:
+    def fit_scorer(
+        self, examples: Sequence[Example[AnalysedText]], dev: Sequence[Example[AnalysedText]]
+    ) -> None:
         # Each unbroken run is a sequence, so that no transition is learnt across held-out sentences.
         sequences = [(example, run) for example in examples for run in runs(example.chosen)]
         tags = []
@@ -94,7 +89,7 @@ class _BoundaryCrf(SceneModel[Settings, Reading]):
         tuning = dev and self.settings.tune
         self.c2, self._crf = max(map(train, PENALTIES), key=dev_f1) if tuning else train(self.settings.c2)
 
-    def score(self, features: Reading) -> Scored:
+    def score(self, features: AnalysedText) -> Scored:
         tagger, numbers = self._crf.tagger, range(len(features.sentences))
         if "1" not in tagger.labels():
             return Scored(np.zeros(len(numbers)))
@@ -114,7 +109,7 @@ class PlainCrf(_BoundaryCrf[CrfSettings]):
 
 @dataclass(frozen=True)
 class _VdlClasses:
-    """An analysis for `Reading.once`. It compares by the model's place, so that folds share its work."""
+    """An analysis for `AnalysedText.cached`. It compares by `place`, so that folds share the result."""
 
     place: str
     model: AnyModel = field(compare=False)
@@ -123,8 +118,8 @@ class _VdlClasses:
         if self.model.task != "vdl":
             raise UsageError(f"the setting vdl takes a VDL model, and {self.place} finds scenes")
 
-    def __call__(self, reading: Reading) -> Sequence[int]:
-        text, sentences = reading.text, reading.sentences
+    def __call__(self, analysed: AnalysedText) -> Sequence[int]:
+        text, sentences = analysed.text, analysed.sentences
         layout = Layout(text).with_sentences(sentences)
         found = self.model.annotate(layout, self.model.featurize(layout))
         return project(found, text, sentences).vdl or [NOT_VDL] * len(sentences)
@@ -139,8 +134,8 @@ class VdlCrf(_BoundaryCrf[VdlCrfSettings]):
     def _classes(self) -> _VdlClasses:
         return _VdlClasses(self.settings.vdl, load_model(self.settings.vdl))
 
-    def _own_features(self, reading: Reading) -> list[list[str]]:
-        pairs = zip(reading.once(self._classes), super()._own_features(reading), strict=True)
+    def _own_features(self, analysed: AnalysedText) -> list[list[str]]:
+        pairs = zip(analysed.cached(self._classes), super()._own_features(analysed), strict=True)
         return [[*own, f"vdl={kind}"] for kind, own in pairs]
 
     def save_scorer(self, folder: Path) -> None:

@@ -11,8 +11,14 @@ from numpy.typing import NDArray
 
 from scant.models.base import Example
 from scant.models.baselines.features.characters import ChainFile, Linker
-from scant.models.baselines.features.gaps import Gaps, tally
-from scant.models.baselines.scenes.neural import Case, Item, NeuralModel, NeuralSettings, flowed
+from scant.models.baselines.features.gaps import Gaps, sentence_counts
+from scant.models.baselines.scenes.neural import (
+    EncoderInput,
+    LabelledInput,
+    NeuralModel,
+    NeuralSettings,
+    on_one_line,
+)
 from scant.models.decoding import Doubles
 from scant.models.resources import ENGLISH, require_bert, spacy_pipeline
 from scant.models.scene_model import Scored
@@ -22,12 +28,12 @@ from scant.text.layout import Layout
 from scant.util.checks import require_choice
 
 if TYPE_CHECKING:
-    from scant.models.baselines.scenes.network import Network
+    from scant.models.baselines.scenes.network import EncoderClassifier
 
 PIPELINES = {"en": ENGLISH, "de": "de_core_news_lg"}
 ENCODERS = {"en": "google-bert/bert-base-cased", "de": "google-bert/bert-base-multilingual-cased"}
 OUTPUTS = {"boundary": slice(0, 1), "types": slice(1, 3), "joint": slice(0, 3)}
-"""Each network's share of a gap's labels: a segment opens; non-scene before it; non-scene after it."""
+"""Which of a gap's labels each network learns: a segment opens; non-scene before it; non-scene after it."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class LtuhhSettings(NeuralSettings):
     trials: int = 0
     """Search for each network's two learning rates, in this many trainings."""
 
-    # More economies.
+    # More ways to be faster.
     type_examples: int = 0
     """`max_examples` for the type network alone."""
     type_stride: int = 1
@@ -103,23 +109,23 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
 
     def featurize(self, layout: Layout) -> Gaps:
         pipeline = spacy_pipeline(PIPELINES[self.settings.language])
-        texts = [flowed(layout.text[start:end]) for start, end in layout.sentences]
+        texts = [on_one_line(layout.text[start:end]) for start, end in layout.sentences]
         linker = Linker(self.settings.language)
-        tallies, casts = [], []
+        counts, characters = [], []
         for sentence in pipeline.pipe(texts, disable=[name for name in pipeline.pipe_names if name != "ner"]):
-            tallies.append(tally(sentence))
-            casts.append(linker.cast(sentence))
+            counts.append(sentence_counts(sentence))
+            characters.append(linker.characters(sentence))
         return Gaps(
             texts,
-            tallies,
-            self.chain_file.casts(layout.text, layout.sentences) if self.settings.chains else casts,
+            counts,
+            self.chain_file.characters(layout.text, layout.sentences) if self.settings.chains else characters,
         )
 
-    def learn(self, examples: Sequence[Example[Gaps]], dev: Sequence[Example[Gaps]]) -> None:
+    def fit_scorer(self, examples: Sequence[Example[Gaps]], dev: Sequence[Example[Gaps]]) -> None:
         train, held_out = self._labelled(examples), self._labelled(dev)
         self.networks = {name: self._trained(name, train, held_out) for name in self.network_names}
 
-    def _labelled(self, examples: Sequence[Example[Gaps]]) -> list[Case]:
+    def _labelled(self, examples: Sequence[Example[Gaps]]) -> list[LabelledInput]:
         labelled = []
         for example in examples:
             opens = self.targets(example.labels).tolist()
@@ -127,28 +133,32 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
             chosen = set(example.chosen)
             labelled += [
                 # The label before the gap is another sentence's, which may belong to another fold.
-                Case(self._item(example.features, gap), [opens[gap], outside[gap - 1], outside[gap]])
+                LabelledInput(self._item(example.features, gap), [opens[gap], outside[gap - 1], outside[gap]])
                 for gap in example.chosen
                 if gap - 1 in chosen
             ]
         return labelled
 
-    def _item(self, gaps: Gaps, gap: int) -> Item:
+    def _item(self, gaps: Gaps, gap: int) -> EncoderInput:
         before, after = sides = gaps.sides(gap, self.settings.side_tokens)
-        characters = gaps.characters(sides) if self.settings.characters else []
+        characters = gaps.character_counts(sides) if self.settings.characters else []
         counts = [*characters, *gaps.counts(before), *gaps.counts(after)]
-        return Item(before=gaps.text(before), after=gaps.text(after), counts=counts)
+        return EncoderInput(before=gaps.text(before), after=gaps.text(after), counts=counts)
 
-    def _trained(self, name: str, train: list[Case], dev: list[Case]) -> "Network":
-        from scant.models.baselines.scenes.training import Regime, fine_tune, search_rates
+    def _trained(
+        self, name: str, train: list[LabelledInput], dev: list[LabelledInput]
+    ) -> "EncoderClassifier":
+        from scant.models.baselines.scenes.training import FineTuningConfig, fine_tune, search_rates
 
-        train, dev = ([Case(item, labels[OUTPUTS[name]]) for item, labels in part] for part in (train, dev))
+        train, dev = (
+            [LabelledInput(item, labels[OUTPUTS[name]]) for item, labels in part] for part in (train, dev)
+        )
         settings = self.settings.for_network(name)
-        regime = Regime(settings.head_learning_rate, True, settings.check_every, settings.patience)
+        config = FineTuningConfig(settings.head_learning_rate, True, settings.check_every, settings.patience)
         if settings.trials:
-            network, chosen = search_rates(train, dev, settings, regime, self.seed, settings.trials)
+            network, chosen = search_rates(train, dev, settings, config, self.seed, settings.trials)
         else:
-            network, chosen = fine_tune(train, dev, settings, regime, self.seed)
+            network, chosen = fine_tune(train, dev, settings, config, self.seed)
         self.tuned |= {f"{name}_{key}": value for key, value in chosen.items()}
         return network
 
@@ -172,15 +182,17 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
             network.save(folder / name)
 
     def load_scorer(self, folder: Path) -> None:
-        from scant.models.baselines.scenes.network import Network
+        from scant.models.baselines.scenes.network import EncoderClassifier
 
         self.networks = {
-            name: Network.load(folder / name, self.settings, OUTPUTS[name].stop - OUTPUTS[name].start)
+            name: EncoderClassifier.load(
+                folder / name, self.settings, OUTPUTS[name].stop - OUTPUTS[name].start
+            )
             for name in self.network_names
         }
 
 
 def _in_scene(gaps: NDArray[np.intp], outside: Doubles, size: int) -> Doubles:
-    """Each sentence is judged twice: from the gap after it, and from the gap before it."""
+    """Each sentence is scored twice: from the gap after it, and from the gap before it."""
     sentences = np.arange(size)
     return 1 - (np.interp(sentences, gaps - 1, outside[:, 0]) + np.interp(sentences, gaps, outside[:, 1])) / 2

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from scant.models.baselines.scenes.neural import Item, NeuralSettings
+from scant.models.baselines.scenes.neural import EncoderInput, NeuralSettings
 from scant.models.decoding import Doubles
 from scant.models.encoders import load_encoder, quietly
 from scant.models.optimiser import DEVICE
@@ -43,7 +43,7 @@ class Head(nn.Module):
         return logits
 
 
-class Network(nn.Module):
+class EncoderClassifier(nn.Module):
     def __init__(self, source: str, settings: NeuralSettings, counts: int, outputs: int) -> None:
         super().__init__()
         self.tokenizer, self.encoder = load_encoder(source)
@@ -56,7 +56,7 @@ class Network(nn.Module):
         self.to(self.device)
 
     @classmethod
-    def load(cls, folder: Path, settings: NeuralSettings, outputs: int) -> "Network":
+    def load(cls, folder: Path, settings: NeuralSettings, outputs: int) -> "EncoderClassifier":
         head = load_file(folder / HEAD_FILE)
         network = cls(str(folder), settings, len(head["centre"]), outputs)
         network.head.load_state_dict(head)
@@ -70,13 +70,13 @@ class Network(nn.Module):
             self.tokenizer.save_pretrained(folder)
         save_file(self.head.state_dict(), folder / HEAD_FILE)
 
-    def finished(self) -> "Network":
+    def finished(self) -> "EncoderClassifier":
         """Only training needs the encoder's weights in full precision."""
         self.zero_grad()
         self.encoder.to(self.precision)
         return self.eval()
 
-    def encode(self, item: Item) -> Encoded:
+    def encode(self, item: EncoderInput) -> Encoded:
         if not (item.before or item.after):
             texts = [item.sentence]
         else:
@@ -84,7 +84,7 @@ class Network(nn.Module):
             texts = [item.sentence, f"{before} {after}"] if item.sentence else [before, after]
         return dict(self.tokenizer(*texts, truncation=True, max_length=self.max_length))
 
-    def _nearest(self, item: Item) -> tuple[str, str]:
+    def _nearest(self, item: EncoderInput) -> tuple[str, str]:
         """As much of each side as fits. The tokenizer would cut both at the end, and lose the gap itself."""
         sentence, before, after = self.tokenizer(
             [item.sentence, item.before, item.after],
@@ -98,7 +98,7 @@ class Network(nn.Module):
         after = after[: room - kept]
         return item.before[before[-kept][0] :] if kept else "", item.after[: after[-1][1]] if after else ""
 
-    def batches(self, items: Sequence[Item], pool: int) -> Iterator[tuple[list[int], Any]]:
+    def batches(self, items: Sequence[EncoderInput], pool: int) -> Iterator[tuple[list[int], Any]]:
         """Positions in `items`, with their tokens. Each `pool` of batches is sorted, to pad less."""
         for start in range(0, len(items), pool * self.batch_size):
             numbers = range(len(items))[start : start + pool * self.batch_size]
@@ -111,7 +111,7 @@ class Network(nn.Module):
                 )
                 yield batches[index], tokens.to(self.device)
 
-    def forward(self, tokens: Any, items: Sequence[Item]) -> Tensor:
+    def forward(self, tokens: Any, items: Sequence[EncoderInput]) -> Tensor:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
             encoded = self.encoder(**tokens)
         # DistilBERT and ELECTRA have no pooler.
@@ -119,10 +119,10 @@ class Network(nn.Module):
         logits: Tensor = self.head(pooled.float(), self.counts(items))
         return logits
 
-    def counts(self, items: Sequence[Item]) -> Tensor:
+    def counts(self, items: Sequence[EncoderInput]) -> Tensor:
         return torch.tensor([item.counts for item in items], dtype=torch.float32, device=self.device)
 
-    def logits(self, items: Sequence[Item]) -> Tensor:
+    def logits(self, items: Sequence[EncoderInput]) -> Tensor:
         """A row for each item, without dropout or gradients."""
         self.eval()
         logits = torch.empty(len(items), self.head.output.out_features, device=self.device)
@@ -131,5 +131,5 @@ class Network(nn.Module):
                 logits[numbers] = self(tokens, [items[number] for number in numbers])
         return logits
 
-    def probabilities(self, items: Sequence[Item]) -> Doubles:
+    def probabilities(self, items: Sequence[EncoderInput]) -> Doubles:
         return np.asarray(self.logits(items).sigmoid().cpu(), dtype=np.float64)

@@ -22,7 +22,7 @@ class NeuralSettings(SceneSettings):
     batch_size: int = 16
     optimizer: str = "adamw"
 
-    # Economies for a machine without a GPU. All are off by default.
+    # Ways to train faster on a machine without a GPU. All are off by default.
     negatives: int = 0
     """Each epoch draws this many of the other examples for each one with the label. 0: all of them."""
     max_examples: int = 0
@@ -47,7 +47,7 @@ class NeuralSettings(SceneSettings):
 Settings = TypeVar("Settings", bound=NeuralSettings)
 
 
-class Item(NamedTuple):
+class EncoderInput(NamedTuple):
     """One input: a sentence, a sentence with the text around it, or the two sides of a gap."""
 
     sentence: str = ""
@@ -57,10 +57,10 @@ class Item(NamedTuple):
     """Numbers that join the encoder's output."""
 
 
-class Case(NamedTuple):
-    """An input with the answers to learn."""
+class LabelledInput(NamedTuple):
+    """An input with its labels."""
 
-    item: Item
+    item: EncoderInput
     labels: Sequence[bool]
     """One for each output. The first is the rare one that `negatives` goes by."""
 
@@ -82,6 +82,6 @@ class NeuralModel(SceneModel[Settings, Features]):
         return drawn
 
 
-def flowed(text: str) -> str:
+def on_one_line(text: str) -> str:
     """On one line, since some tokenizers would read a hard wrap as a token."""
     return " ".join(text.split())

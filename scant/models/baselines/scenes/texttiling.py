@@ -6,30 +6,28 @@ from typing import Any, ClassVar, Literal, get_args
 import numpy as np
 
 from scant.models.base import Example
-from scant.models.baselines.features.analysis import Reading
+from scant.models.baselines.features.analysis import AnalysedText, AnalysisFeaturizer
 from scant.models.decoding import Doubles, best_f1
 from scant.models.resources import require_baselines
 from scant.models.scene_model import SceneModel, SceneSettings, Scored
-from scant.models.weights import Share
-from scant.text.layout import Layout
+from scant.models.weights import Proportion
 
 Block = Literal[3, 5, 10, 20]
 """The numbers of sentences on each side of a gap that training chooses from."""
 
 
-class TextTiling(SceneModel[SceneSettings, Reading]):
+class TextTiling(AnalysisFeaturizer, SceneModel[SceneSettings, AnalysedText]):
     settings_type = SceneSettings
-    learnt: ClassVar = {"threshold": Share, "block": Block}
+    saved_numbers: ClassVar = {"threshold": Proportion, "block": Block}
     block = 10
 
     def require_resources(self) -> None:
         require_baselines("sklearn")
 
-    def featurize(self, layout: Layout) -> Reading:
-        return Reading(layout.text, layout.sentences)
-
-    def learn(self, examples: Sequence[Example[Reading]], dev: Sequence[Example[Reading]]) -> None:
-        """Nothing else is fitted, so without dev documents the training ones serve for choosing."""
+    def fit_scorer(
+        self, examples: Sequence[Example[AnalysedText]], dev: Sequence[Example[AnalysedText]]
+    ) -> None:
+        """Nothing else is fitted, so without dev documents it chooses on the training ones."""
 
         def f1(block: int) -> float:
             self.block = block
@@ -39,29 +37,29 @@ class TextTiling(SceneModel[SceneSettings, Reading]):
             self.block = max(get_args(Block), key=f1)
             self.choose_threshold(dev or examples)
 
-    def score(self, features: Reading) -> Scored:
-        return Scored(features.once(_gap_depths, self.block))
+    def score(self, features: AnalysedText) -> Scored:
+        return Scored(features.cached(_gap_depths, self.block))
 
 
-def _word_counts(reading: Reading) -> Any:
+def _word_counts(analysed: AnalysedText) -> Any:
     from sklearn.feature_extraction.text import HashingVectorizer
 
     counter = HashingVectorizer(n_features=2**16, stop_words="english", alternate_sign=False, norm=None)
-    return counter.transform(reading.text[start:end] for start, end in reading.sentences)
+    return counter.transform(analysed.text[start:end] for start, end in analysed.sentences)
 
 
-def _gap_depths(reading: Reading, block: int) -> Doubles:
+def _gap_depths(analysed: AnalysedText, block: int) -> Doubles:
     """The depth of the gap before each sentence, between blocks of this many sentences."""
     from scipy.sparse import diags
     from sklearn.preprocessing import normalize
 
-    if (size := len(reading.sentences)) < 2:
+    if (size := len(analysed.sentences)) < 2:
         return np.zeros(size)
 
     def sums(steps: range) -> Any:
         offsets = [step for step in steps if abs(step) < size]
         band = diags(np.ones(len(offsets)), offsets, (size, size), format="csr")
-        return normalize(band @ reading.once(_word_counts), copy=False)
+        return normalize(band @ analysed.cached(_word_counts), copy=False)
 
     cosines = np.asarray(sums(range(-block, 0)).multiply(sums(range(block))).sum(axis=1)).ravel()
     return np.append(0, valley_depths(cosines[1:]))

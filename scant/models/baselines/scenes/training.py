@@ -14,16 +14,16 @@ from tqdm import tqdm
 from transformers import get_scheduler
 
 from scant.errors import ScantError, UsageError
-from scant.models.baselines.scenes.network import Network
-from scant.models.baselines.scenes.neural import Case, NeuralSettings
-from scant.models.optimiser import descend
+from scant.models.baselines.scenes.network import EncoderClassifier
+from scant.models.baselines.scenes.neural import LabelledInput, NeuralSettings
+from scant.models.optimiser import take_step
 
 WARM_UP = 0.1
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Regime:
+class FineTuningConfig:
     """How the two papers' training differs, beyond the settings that they share."""
 
     head_learning_rate: float
@@ -33,15 +33,19 @@ class Regime:
     """Stop after this many checks on the dev data without a gain."""
 
 
-class Tuned(NamedTuple):
-    network: Network
+class FineTuned(NamedTuple):
+    network: EncoderClassifier
     chosen: dict[str, float]
     """What the dev data decided, with the `dev_loss` that it led to."""
 
 
 def fine_tune(
-    train: Sequence[Case], dev: Sequence[Case], settings: NeuralSettings, regime: Regime, seed: int
-) -> Tuned:
+    train: Sequence[LabelledInput],
+    dev: Sequence[LabelledInput],
+    settings: NeuralSettings,
+    config: FineTuningConfig,
+    seed: int,
+) -> FineTuned:
     """With dev data, the network keeps the weights of its best check."""
     if not train:
         raise ScantError("there is nothing to learn from; give texts of more than one sentence")
@@ -50,49 +54,49 @@ def fine_tune(
     epochs = [_draw(train, settings, generator) for _ in range(settings.epochs)]
     dev = _draw(dev, settings, generator)
 
-    network = Network(settings.encoder, settings, len(train[0].item.counts), len(train[0].labels))
+    network = EncoderClassifier(settings.encoder, settings, len(train[0].item.counts), len(train[0].labels))
     network.head.standardise(network.counts([example.item for example in train]))
-    loss = _Loss(network, train, epochs[0], regime.class_weights)
+    loss = _Loss(network, train, epochs[0], config.class_weights)
     frozen = _freeze(network.encoder, settings.tuned_layers)
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     steps = settings.epochs * math.ceil(len(epochs[0]) / settings.batch_size)
-    schedule = get_scheduler("linear", _optimizer(network, settings, regime), int(WARM_UP * steps), steps)
+    schedule = get_scheduler("linear", _optimizer(network, settings, config), int(WARM_UP * steps), steps)
 
     best_loss, best_step, best_weights = math.inf, 0, weights
     network.train()
     for step, (tokens, batch) in enumerate(tqdm(_batches(network, epochs), total=steps, disable=None), 1):
         for module in frozen:
             module.eval()
-        descend(loss(network(tokens, [example.item for example in batch]), batch), schedule)
-        if dev and (step % regime.check_every == 0 or step == steps):
+        take_step(loss(network(tokens, [example.item for example in batch]), batch), schedule)
+        if dev and (step % config.check_every == 0 or step == steps):
             dev_loss = float(loss(network.logits([example.item for example in dev]), dev))
             log.info("step %d of %d: dev loss %.6f", step, steps, dev_loss)
             if dev_loss < best_loss:
                 best_loss, best_step = dev_loss, step
                 best_weights = [nn.Parameter(weight.detach().clone()) for weight in weights]
-            elif step - best_step >= regime.patience * regime.check_every:
+            elif step - best_step >= config.patience * config.check_every:
                 break
             network.train()
     for weight, best in zip(weights, best_weights, strict=True):
         weight.data = best.data
     log.info("kept step %d of %d, with %d examples an epoch", best_step or steps, steps, len(epochs[0]))
-    return Tuned(network.finished(), {"step": best_step, "dev_loss": best_loss} if dev else {})
+    return FineTuned(network.finished(), {"step": best_step, "dev_loss": best_loss} if dev else {})
 
 
 def search_rates(
-    train: Sequence[Case],
-    dev: Sequence[Case],
+    train: Sequence[LabelledInput],
+    dev: Sequence[LabelledInput],
     settings: NeuralSettings,
-    regime: Regime,
+    config: FineTuningConfig,
     seed: int,
     trials: int,
-) -> Tuned:
+) -> FineTuned:
     """The best of `trials` trainings, with rates from the paper's ranges and its sampler."""
     if not dev:
         raise UsageError("a search for learning rates needs dev documents; give --dev, or leave trials at 0")
     import optuna
 
-    best: list[Tuned] = []
+    best: list[FineTuned] = []
 
     def dev_loss(trial: optuna.Trial) -> float:
         rate = trial.suggest_float("learning_rate", 2e-5, 1e-4, log=True)
@@ -101,7 +105,7 @@ def search_rates(
             train,
             dev,
             replace(settings, learning_rate=rate),
-            replace(regime, head_learning_rate=head_rate),
+            replace(config, head_learning_rate=head_rate),
             seed,
         )
         tuned.chosen.update(trial.params)
@@ -112,7 +116,9 @@ def search_rates(
     return best[0]
 
 
-def _draw(examples: Sequence[Case], settings: NeuralSettings, generator: random.Random) -> list[Case]:
+def _draw(
+    examples: Sequence[LabelledInput], settings: NeuralSettings, generator: random.Random
+) -> list[LabelledInput]:
     """One epoch, shuffled."""
     rare = [example for example in examples if example.labels[0]]
     rest = [example for example in examples if not example.labels[0]]
@@ -123,7 +129,9 @@ def _draw(examples: Sequence[Case], settings: NeuralSettings, generator: random.
     return drawn[: settings.max_examples or None]
 
 
-def _batches(network: Network, epochs: Sequence[Sequence[Case]]) -> Iterator[tuple[Any, list[Case]]]:
+def _batches(
+    network: EncoderClassifier, epochs: Sequence[Sequence[LabelledInput]]
+) -> Iterator[tuple[Any, list[LabelledInput]]]:
     for epoch in epochs:
         for numbers, tokens in network.batches([example.item for example in epoch], pool=16):
             yield tokens, [epoch[number] for number in numbers]
@@ -137,7 +145,11 @@ class _Loss:
     """
 
     def __init__(
-        self, network: Network, whole: Sequence[Case], sample: Sequence[Case], class_weights: bool
+        self,
+        network: EncoderClassifier,
+        whole: Sequence[LabelledInput],
+        sample: Sequence[LabelledInput],
+        class_weights: bool,
     ) -> None:
         self.device = network.device
         odds, sampled_odds = self._odds(whole), self._odds(sample)
@@ -146,21 +158,21 @@ class _Loss:
         if not class_weights:
             network.head.output.bias.data = odds.log()  # or the first steps would go on learning the prior
 
-    def __call__(self, logits: Tensor, examples: Sequence[Case]) -> Tensor:
+    def __call__(self, logits: Tensor, examples: Sequence[LabelledInput]) -> Tensor:
         return binary_cross_entropy_with_logits(
             logits + self.shift, self._labels(examples), pos_weight=self.weight
         )
 
-    def _labels(self, examples: Sequence[Case]) -> Tensor:
+    def _labels(self, examples: Sequence[LabelledInput]) -> Tensor:
         return torch.tensor([example.labels for example in examples], dtype=torch.float32, device=self.device)
 
-    def _odds(self, examples: Sequence[Case]) -> Tensor:
+    def _odds(self, examples: Sequence[LabelledInput]) -> Tensor:
         positives = self._labels(examples).sum(0)
         return (positives + 1) / (len(examples) - positives + 1)
 
 
 def _freeze(encoder: Any, tuned_layers: int) -> list[nn.Module]:
-    """Fix the embeddings and all but the top layers, which also spares their backward pass."""
+    """Freeze the embeddings and all but the top layers, which also saves their backward pass."""
     if not tuned_layers:
         return []
     depth = encoder.config.num_hidden_layers
@@ -171,9 +183,11 @@ def _freeze(encoder: Any, tuned_layers: int) -> list[nn.Module]:
     return [module.requires_grad_(False) for module in frozen]
 
 
-def _optimizer(network: Network, settings: NeuralSettings, regime: Regime) -> torch.optim.Optimizer:
+def _optimizer(
+    network: EncoderClassifier, settings: NeuralSettings, config: FineTuningConfig
+) -> torch.optim.Optimizer:
     groups = [
         {"params": network.encoder.parameters(), "lr": settings.learning_rate},
-        {"params": network.head.parameters(), "lr": regime.head_learning_rate},
+        {"params": network.head.parameters(), "lr": config.head_learning_rate},
     ]
     return torch.optim.SGD(groups) if settings.optimizer == "sgd" else torch.optim.AdamW(groups, fused=True)

@@ -1,4 +1,4 @@
-"""Floors: models that learn how often their label occurs, and read nothing."""
+"""Trivial baselines: they learn how often their label occurs, and read nothing."""
 
 import zlib
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from scant.metrics.averages import require_seed
 from scant.metrics.segmentation import evenly_spaced
 from scant.models.base import Example
 from scant.models.scene_model import SceneModel, SceneSettings, Scored
-from scant.models.weights import Share
+from scant.models.weights import Proportion
 from scant.text.layout import Layout
 from scant.text.offsets import Range
 
@@ -29,13 +29,13 @@ class TrivialFeatures(NamedTuple):
 
 class TrivialBaseline(SceneModel[TrivialSettings, TrivialFeatures]):
     settings_type = TrivialSettings
-    learnt: ClassVar = {"threshold": Share, "rate": Share}
+    saved_numbers: ClassVar = {"threshold": Proportion, "rate": Proportion}
     rate = 0.0
 
     def featurize(self, layout: Layout) -> TrivialFeatures:
         return TrivialFeatures(layout.sentences, zlib.crc32(layout.text.encode()))
 
-    def learn(
+    def fit_scorer(
         self, examples: Sequence[Example[TrivialFeatures]], dev: Sequence[Example[TrivialFeatures]]
     ) -> None:
         self.rate = float(
@@ -61,7 +61,7 @@ class Even(TrivialBaseline):
 
 
 class Random(TrivialBaseline):
-    """Each sentence opens a segment by chance, as often as in training."""
+    """Each sentence opens a segment at random, as often as in training."""
 
     def score(self, features: TrivialFeatures) -> Scored:
         draws = np.random.default_rng([self.seed, features.checksum]).random(len(features.sentences))

@@ -1,15 +1,14 @@
 """What the thesis' two families of models share: their features, and choosing settings on dev."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, Generic, TypeVar
 
 from scant.errors import UsageError
 from scant.models.base import Example, Model
-from scant.models.baselines.features.analysis import Reading
-from scant.text.layout import Layout
+from scant.models.baselines.features.analysis import AnalysedText, AnalysisFeaturizer
 from scant.util.checks import require_choice
 
 PENALTIES = {
@@ -21,7 +20,7 @@ PENALTIES = {
 
 
 @dataclass(frozen=True)
-class Regularised:
+class ClassifierSettings:
     classifier: str = "svm"
     penalty: float = 0.0
     """1/C for the SVM, alpha for Bayes, and the L2 coefficient for the CRF. 0 leaves it to be chosen."""
@@ -46,42 +45,35 @@ class Regularised:
         return choices
 
 
-Settings = TypeVar("Settings", bound=Regularised)
+Settings = TypeVar("Settings", bound=ClassifierSettings)
 Fitted = TypeVar("Fitted")
-Examples = Sequence[Example[Reading]]
+Examples = Sequence[Example[AnalysedText]]
 
 
-class ThesisModel(Model[Settings, Reading], Generic[Settings, Fitted]):
+class ThesisModel(AnalysisFeaturizer, Model[Settings, AnalysedText], Generic[Settings, Fitted]):
     task = "vdl"
     _fitted: Fitted
 
-    def featurize(self, layout: Layout) -> Reading:
-        return Reading(layout.text, layout.sentences)
-
-    @property
-    def feature_kind(self) -> Hashable:
-        return Reading
+    @abstractmethod
+    def _trainer(self, examples: Examples) -> Callable[[float, bool], Fitted]:
+        """Featurize the training data, and give a function from a penalty and balancing to a classifier."""
 
     @abstractmethod
-    def _learner(self, examples: Examples) -> Callable[[float, bool], Fitted]:
-        """Lay out the training data, and give a function from a penalty and balancing to a classifier."""
-
-    @abstractmethod
-    def _judge(self, dev: Examples) -> Callable[[Fitted], float]:
+    def _dev_scorer(self, dev: Examples) -> Callable[[Fitted], float]:
         """Give a function from a classifier to its score."""
 
     def fit(self, examples: Examples, dev: Examples = ()) -> None:
-        learn = self._learner(examples)
+        train = self._trainer(examples)
 
         def fitted(choice: dict[str, Any]) -> Fitted:
             settings = vars(self.settings) | choice
-            return learn(settings["penalty"], settings["class_weights"] == "balanced")
+            return train(settings["penalty"], settings["class_weights"] == "balanced")
 
         choices = self.settings.open_choices()
         grid = [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
         if dev and choices:
-            judge = self._judge(dev)
+            dev_score = self._dev_scorer(dev)
             tried = ((choice, fitted(choice)) for choice in grid)
-            self.tuned, self._fitted = max(tried, key=lambda trial: judge(trial[1]))
+            self.tuned, self._fitted = max(tried, key=lambda trial: dev_score(trial[1]))
         else:
             self.tuned, self._fitted = {}, fitted(grid[0])

@@ -92,11 +92,11 @@ class Linear:
             bayes = MultinomialNB(alpha=penalty, fit_prior=not balanced).fit(matrix, labels)
             return cls(classes, bayes.feature_log_prob_, bayes.class_log_prior_)
         shared = {"class_weight": "balanced" if balanced else None, "random_state": seed}
-        learner = LinearSVC(C=1 / penalty, dual=False, **shared) if kind == "svm" else Perceptron(**shared)
+        classifier = LinearSVC(C=1 / penalty, dual=False, **shared) if kind == "svm" else Perceptron(**shared)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # it names options that users here lack
-            learner.fit(matrix, labels)
-        weights, bias = learner.coef_, learner.intercept_
+            classifier.fit(matrix, labels)
+        weights, bias = classifier.coef_, classifier.intercept_
         if len(classes) == 2:  # scikit-learn keeps one score, for the second class
             weights, bias = np.vstack([-weights, weights]), np.hstack([-bias, bias])
         return cls(classes, weights, bias)

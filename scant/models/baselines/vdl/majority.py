@@ -18,16 +18,16 @@ WEIGHTS = "class.json"
 
 
 @dataclass(frozen=True)
-class Settings:
+class VdlMajoritySettings:
     unit: str = "token"
 
     def __post_init__(self) -> None:
         require_choice("unit", self.unit, ("token", "sentence"))
 
 
-class VdlMajority(Model[Settings, None]):
+class VdlMajority(Model[VdlMajoritySettings, None]):
     task = "vdl"
-    settings_type = Settings
+    settings_type = VdlMajoritySettings
     _class = NOT_VDL
 
     @property

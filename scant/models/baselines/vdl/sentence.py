@@ -10,14 +10,14 @@ import numpy as np
 from scant.annotation import Annotation
 from scant.errors import UsageError
 from scant.metrics.classification import label_scores
-from scant.models.baselines.features.analysis import Reading
+from scant.models.baselines.features.analysis import AnalysedText
 from scant.models.baselines.features.representations import (
     REPRESENTATIONS,
     explicit_features,
     mean_vectors,
     terms,
 )
-from scant.models.baselines.vdl.base import Examples, Regularised, ThesisModel
+from scant.models.baselines.vdl.base import ClassifierSettings, Examples, ThesisModel
 from scant.models.baselines.vdl.classifiers import Columns, Linear, Matrix, Neighbours
 from scant.models.resources import nltk_corpus, require_baselines, spacy_pipeline
 from scant.models.vdl_labels import CLASSES, annotation_of_classes, sentence_classes
@@ -30,7 +30,7 @@ Blocks = dict[str, list[Any]]
 
 
 @dataclass(frozen=True)
-class Settings(Regularised):
+class SentenceSettings(ClassifierSettings):
     representation: str = "embedding+tfidf"
 
     def __post_init__(self) -> None:
@@ -41,8 +41,8 @@ class Settings(Regularised):
             raise UsageError("bayes cannot take the negative values of embeddings; set representation=tfidf")
 
 
-class SentenceClassifier(ThesisModel[Settings, Fitted]):
-    settings_type = Settings
+class SentenceClassifier(ThesisModel[SentenceSettings, Fitted]):
+    settings_type = SentenceSettings
     _columns: dict[str, Columns]
 
     @property
@@ -57,18 +57,18 @@ class SentenceClassifier(ThesisModel[Settings, Fitted]):
         if REPRESENTATIONS[name].explicit:
             nltk_corpus("verbnet" if name == "verbnet" else "wordnet")
 
-    def _blocks(self, reading: Reading) -> Blocks:
+    def _blocks(self, analysed: AnalysedText) -> Blocks:
         explicit, tfidf, embedding = REPRESENTATIONS[self.settings.representation]
         blocks: Blocks = {}
         if explicit:
-            blocks["explicit"] = reading.once(explicit_features, explicit)
+            blocks["explicit"] = analysed.cached(explicit_features, explicit)
         if tfidf:
-            blocks["tfidf"] = reading.once(terms)
+            blocks["tfidf"] = analysed.cached(terms)
         if embedding:
-            blocks["embedding"] = list(reading.once(mean_vectors))
+            blocks["embedding"] = list(analysed.cached(mean_vectors))
         return blocks
 
-    def _gathered(self, examples: Examples) -> tuple[Blocks, list[int]]:
+    def _pooled(self, examples: Examples) -> tuple[Blocks, list[int]]:
         blocks: Blocks = {}
         for example in examples:
             for name, items in self._blocks(example.features).items():
@@ -86,8 +86,8 @@ class SentenceClassifier(ThesisModel[Settings, Fitted]):
             parts.append(csr_matrix(vectors))
         return hstack(parts, format="csr")
 
-    def _learner(self, examples: Examples) -> Callable[[float, bool], Fitted]:
-        blocks, labels = self._gathered(examples)
+    def _trainer(self, examples: Examples) -> Callable[[float, bool], Fitted]:
+        blocks, labels = self._pooled(examples)
         self._columns = {
             name: Columns.fit(blocks[name], tfidf=name == "tfidf") for name in self._named_blocks()
         }
@@ -102,12 +102,12 @@ class SentenceClassifier(ThesisModel[Settings, Fitted]):
         representation = REPRESENTATIONS[self.settings.representation]
         return [name for name in ("explicit", "tfidf") if getattr(representation, name)]
 
-    def _judge(self, dev: Examples) -> Callable[[Fitted], float]:
-        blocks, labels = self._gathered(dev)
+    def _dev_scorer(self, dev: Examples) -> Callable[[Fitted], float]:
+        blocks, labels = self._pooled(dev)
         matrix = self._matrix(blocks)
         return lambda fitted: label_scores(labels, fitted.predict(matrix))["balanced_accuracy"] or 0
 
-    def annotate(self, layout: Layout, features: Reading) -> Annotation:
+    def annotate(self, layout: Layout, features: AnalysedText) -> Annotation:
         classes = self._fitted.predict(self._matrix(self._blocks(features))) if layout.sentences else []
         return annotation_of_classes(layout.text, layout.sentences, classes)
 

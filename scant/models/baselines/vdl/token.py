@@ -10,9 +10,9 @@ from scant.annotation import Annotation
 from scant.errors import UsageError
 from scant.metrics.classification import label_scores
 from scant.models.baselines.crfsuite import Crf
-from scant.models.baselines.features.analysis import Reading, tagged, token_ranges
+from scant.models.baselines.features.analysis import AnalysedText, tagged, token_ranges
 from scant.models.baselines.features.visualness import visualness
-from scant.models.baselines.vdl.base import Examples, Regularised, ThesisModel
+from scant.models.baselines.vdl.base import ClassifierSettings, Examples, ThesisModel
 from scant.models.baselines.vdl.classifiers import Columns, Linear, Rows
 from scant.models.resources import concreteness, nltk_corpus, require_baselines, spacy_pipeline
 from scant.models.vdl_labels import TAGS, annotation_of, runs_inside, token_tags
@@ -25,11 +25,11 @@ WIDEST_CONTEXT = 10
 
 
 @dataclass(frozen=True)
-class Settings(Regularised):
+class TokenSettings(ClassifierSettings):
     classifier: str = "crf"
     visualness: bool = True
     context: int = 1
-    """How many words on each side are described."""
+    """How many words on each side give features."""
 
     def __post_init__(self) -> None:
         require_choice("classifier", self.classifier, ("crf", "svm", "bayes", "perceptron"))
@@ -38,11 +38,11 @@ class Settings(Regularised):
             raise UsageError(f"context must be from 0 to {WIDEST_CONTEXT} words, not {self.context}")
 
 
-def token_features(reading: Reading, with_visualness: bool, context: int) -> list[Rows]:
-    """The names of the features that hold, for each token of each sentence."""
+def token_features(analysed: AnalysedText, with_visualness: bool, context: int) -> list[Rows]:
+    """The names of the features that are present, for each token of each sentence."""
     sentences: list[Rows] = []
-    for words in reading.once(tagged):
-        traits = [
+    for words in analysed.cached(tagged):
+        word_features = [
             [f"word={word.text.lower()}", f"pos={word.pos}"]
             + ([f"visual={visualness(word):d}"] if with_visualness else [])
             for word in words
@@ -51,7 +51,7 @@ def token_features(reading: Reading, with_visualness: bool, context: int) -> lis
         for at, word in enumerate(words):
             near = range(max(0, at - context), min(len(words), at + context + 1))
             row = ["bias", f"last3={word.text[-3:].lower()}", f"last2={word.text[-2:].lower()}"]
-            row += [f"{other - at:+}:{trait}" for other in near for trait in traits[other]]
+            row += [f"{other - at:+}:{feature}" for other in near for feature in word_features[other]]
             row += ["BOS"] * (at == 0) + ["EOS"] * (at == len(words) - 1)
             rows.append(list(map(sys.intern, row)))
         sentences.append(rows)
@@ -73,8 +73,8 @@ class _TokenByToken:
 Fitted = Crf | _TokenByToken
 
 
-class TokenClassifier(ThesisModel[Settings, Fitted]):
-    settings_type = Settings
+class TokenClassifier(ThesisModel[TokenSettings, Fitted]):
+    settings_type = TokenSettings
 
     def require_resources(self) -> None:
         require_baselines("pycrfsuite" if self.settings.classifier == "crf" else "sklearn")
@@ -83,17 +83,17 @@ class TokenClassifier(ThesisModel[Settings, Fitted]):
             concreteness()
             nltk_corpus("wordnet")
 
-    def _features(self, reading: Reading) -> list[Rows]:
-        return reading.once(token_features, self.settings.visualness, self.settings.context)
+    def _features(self, analysed: AnalysedText) -> list[Rows]:
+        return analysed.cached(token_features, self.settings.visualness, self.settings.context)
 
-    def _gathered(self, examples: Examples) -> tuple[list[Rows], list[list[str]]]:
+    def _pooled(self, examples: Examples) -> tuple[list[Rows], list[list[str]]]:
         return (
             [rows for example in examples for rows in example.picked(self._features(example.features))],
             [tags for example in examples for tags in example.picked(token_tags(example))],
         )
 
-    def _learner(self, examples: Examples) -> Callable[[float, bool], Fitted]:
-        sentences, tags = self._gathered(examples)
+    def _trainer(self, examples: Examples) -> Callable[[float, bool], Fitted]:
+        sentences, tags = self._pooled(examples)
         kind = self.settings.classifier
         if kind == "crf":
             return lambda penalty, _: Crf.fit(sentences, tags, c2=penalty)
@@ -104,13 +104,13 @@ class TokenClassifier(ThesisModel[Settings, Fitted]):
             columns, Linear.fit(kind, matrix, labels, self.seed, penalty, balanced)
         )
 
-    def _judge(self, dev: Examples) -> Callable[[Fitted], float]:
-        sentences, tags = self._gathered(dev)
+    def _dev_scorer(self, dev: Examples) -> Callable[[Fitted], float]:
+        sentences, tags = self._pooled(dev)
         return lambda fitted: label_scores(chain(*tags), chain(*fitted.tag(sentences)))["f1_weighted"] or 0
 
-    def annotate(self, layout: Layout, features: Reading) -> Annotation:
+    def annotate(self, layout: Layout, features: AnalysedText) -> Annotation:
         tags = self._fitted.tag(self._features(features)) if layout.sentences else []
-        return annotation_of(layout.text, chain(*map(runs_inside, features.once(token_ranges), tags)))
+        return annotation_of(layout.text, chain(*map(runs_inside, features.cached(token_ranges), tags)))
 
     def save_weights(self, folder: Path) -> None:
         if isinstance(self._fitted, Crf):
