@@ -152,7 +152,7 @@ def test_line_endings_and_bom_change_nothing():
         (PROSE + "\n" + book("Chapter 3", "Chapter 4"), "earlier ones"),
         (book("Chapter 1", "Chapter 2", "Chapter 3") + PROSE * 40, "may hide a heading"),
         (PROSE * 80, "No chapter headings"),
-        (book("Chapter 1", "Chapter 2", "Chapter 3") + "AFTERWORD\n\n" + TALK * 3, "back matter"),
+        (book("Chapter 1", "Chapter 2", "Chapter 3") + "ABOUT THE AUTHOR\n\n" + TALK * 3, "back matter"),
         (HEADER + PROSE + FOOTER + "\n" + PROSE, "footer holds running prose"),
         ("Contents\n\n1. Fog\n2. Salt\n3. Tar\n\n\n" + book("Chapter 1", "Chapter 2"), "list 3 chapters"),
         ("PREFACE\n\n" + PROSE * 5 + "\n" + book("Chapter 1", "Chapter 2"), "front matter"),

@@ -180,6 +180,7 @@ def test_an_authors_note_ends_a_chapter_in_the_middle():
         ["Chapter 1", "Fog", PROSE, "Chapter 2", "Salt", PROSE, "Chapter 3", "Notes", PROSE],
         ["Chapter 1", PROSE, "Chapter 2", PROSE, "NOTE", PROSE],
         ["Prologue", PROSE, "Contents", "Chapter 1\nChapter 2", "Chapter 1", PROSE, "Chapter 2", PROSE],
+        [PROSE, PROSE, "EXTRACTS", PROSE, TALK],
         ["Before", PROSE, "Chapter 1", PROSE, "Chapter 2", PROSE],
         ["Author's Note", "Thank you all.", "* * *", PROSE],
         [PROSE, "Copyright 2020 A. Nobody", "About the Author", "She lives by the sea."],
@@ -232,6 +233,64 @@ def test_modern_headings(titles, newline):
     contents = Layout(text).contents
     assert (len(contents.chapters), contents.doubts) == (len(titles), ())
     assert story(text) == flat(*[PROSE] * len(titles))
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "count"),
+    [
+        (
+            [
+                "THE LAMP",
+                "CHAPTER I",
+                ...,
+                "CHAPTER II",
+                ...,
+                "THE ROPE",
+                "CHAPTER I",
+                ...,
+                "CHAPTER II",
+                ...,
+            ],
+            4,
+        ),
+        (["THE LAMP", "By A. Nobody", ..., "THE ROPE", "By B. Body", ..., "THE WALL", "By C. Any", ...], 3),
+        (["Contents", "The Lamp\nNotes\nThe Wall", "The Lamp", ..., "Notes", ..., "The Wall", ...], 3),
+        (
+            [
+                "VOLUME I",
+                "CHAPTER I",
+                ...,
+                "END OF VOL. I.",
+                "VOLUME II",
+                "CHAPTER I",
+                ...,
+                "CHAPTER II",
+                ...,
+            ],
+            3,
+        ),
+        (["Chapter 1", "Notes:", "Sorry, I had exams.", "Chapter Text", ..., "Chapter 2", ...], 2),
+        ([..., ..., "THE END", "Thank you for reading! " + "Please tell a friend. " * 20], 1),
+        ([..., ..., "About the Author: she lives by the sea."], 1),
+    ],
+)
+def test_only_the_story_is_prose(paragraphs, count):
+    text = joined(*(PROSE if one is ... else one for one in paragraphs))
+    contents = Layout(text).contents
+    assert (len(contents.chapters), contents.doubts) == (count, ())
+    assert story(text) == flat(*[PROSE] * paragraphs.count(...))
+
+
+@pytest.mark.parametrize(
+    "paragraphs",
+    [
+        ["Letter 1", "To Mrs. Nobody, with love.", PROSE],
+        ["Chapter 1", "One may as well start with the ferry.\n", PROSE],
+        ["II", "What now?", PROSE, "Why not?", PROSE, "—You, Wenna, who sent it?", PROSE],
+    ],
+)
+def test_a_chapter_on_its_own_keeps_its_short_lines(paragraphs):
+    assert story(joined(*paragraphs)) == flat(*paragraphs[1:])
 
 
 def test_headings_in_small_letters():

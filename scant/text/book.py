@@ -27,9 +27,18 @@ class TextBlock(NamedTuple):
         return plain(" ".join(self.lines))
 
     @property
+    def rank(self) -> Rank | None:
+        return self.heading.rank if self.heading else None
+
+    @property
+    def label(self) -> str:
+        """The sort of matter that it heads, if any."""
+        return self.heading.style if self.heading and self.heading.rank == "matter" else ""
+
+    @property
     def is_prose(self) -> bool:
-        is_label = self.heading is not None and (self.heading.rank != "numeral" or self.words < 15)
-        return not self.is_note and not is_label and is_prose(self.lines)
+        is_heading = self.heading is not None and (self.rank != "numeral" or self.words < 15)
+        return not self.is_note and not is_heading and is_prose(self.lines)
 
 
 class Book:

@@ -42,7 +42,9 @@ def story_start(book: Book, first_chapter: int | None) -> Opening:
         if may_be_matter and (stop := _past_matter(book, blocks, index, first_chapter)) > index:
             start, words, index = blocks[stop].line if stop < len(blocks) else end, 0, stop
         else:
-            words += block.words * (block.is_prose and not matter.is_verse(block.lines))
+            # With no series of chapters, such a heading opens one chapter on its own.
+            is_chapter = first_chapter is None and block.rank in ("letter", "episode")
+            words += block.words * (is_chapter or (block.is_prose and not matter.is_verse(block.lines)))
             index += 1
     if blocks and (rest := blocks[-1].line + len(blocks[-1].lines)) < end:
         words += book.position(end) - book.position(rest)
@@ -62,8 +64,7 @@ def _until_story(book: Book, end: int) -> Iterator[TextBlock]:
 
 def _is_preliminary(block: TextBlock) -> bool:
     """A copyright line or the contents, which a story's own opening does not come before."""
-    is_contents = block.heading is not None and block.heading.style == "contents"
-    return is_contents or _is_imprint(block)
+    return block.label == "contents" or _is_imprint(block)
 
 
 def _is_imprint(block: TextBlock) -> bool:
@@ -73,14 +74,12 @@ def _is_imprint(block: TextBlock) -> bool:
 def _past_matter(book: Book, blocks: Sequence[TextBlock], index: int, first_chapter: int | None) -> int:
     """The index after the front matter that starts at this block; the same index if none does."""
     block = blocks[index]
-    heading, text = block.heading, block.text
-    if heading and heading.rank == "matter":
-        if heading.style == "contents":
-            return _past_entries(blocks, index + 1, first_chapter is not None)
-        return (
-            index + 1 if heading.style in _NO_SECTION else _past_section(book, blocks, index, first_chapter)
-        )
-    if heading and heading.rank == "chapter" and first_chapter is not None:
+    text = block.text
+    if block.label == "contents":
+        return _past_entries(blocks, index + 1, first_chapter is not None)
+    if block.label:
+        return index + 1 if block.label in _NO_SECTION else _past_section(book, blocks, index, first_chapter)
+    if block.rank == "chapter" and first_chapter is not None:
         return _past_entries(blocks, index, True)
     is_plain = _is_imprint(block) or matter.is_credit(text) or matter.is_dedication(text)
     is_signed = any(map(matter.is_byline, block.lines)) and not block.is_prose
@@ -99,7 +98,7 @@ def _past_entries(blocks: Sequence[TextBlock], index: int, has_chapters: bool) -
     stop, prose, synopsis = index, 0, 0
     for at in range(index, len(blocks)):
         block = blocks[at]
-        if block.heading and block.heading.rank in NUMBERED_RANKS and has_chapters:
+        if block.rank in NUMBERED_RANKS and has_chapters:
             stop, prose, synopsis = at + 1, 0, prose
         elif block.is_prose:
             prose += block.words
@@ -109,7 +108,7 @@ def _past_entries(blocks: Sequence[TextBlock], index: int, has_chapters: bool) -
         elif at == stop and not prose:
             is_apart = block.gap > (blocks[at - 1].gap if len(blocks[at - 1].lines) == 1 else 0)
             heads_prose = any(one.is_prose or one.is_note for one in blocks[at + 1 : at + 2])
-            if heads_prose and block.heading and block.gap and (is_apart or _is_labelled(block)):
+            if heads_prose and block.heading and block.gap and (is_apart or block.label):
                 break
             stop += 1
     return stop
@@ -117,25 +116,25 @@ def _past_entries(blocks: Sequence[TextBlock], index: int, has_chapters: bool) -
 
 def _past_section(book: Book, blocks: Sequence[TextBlock], index: int, first_chapter: int | None) -> int:
     """A preface or its like runs to the next heading of its size. If nothing ends it, it may be the story."""
-    label = blocks[index]
+    top = blocks[index]
     has_chapters = first_chapter is not None
-    gap = min(label.gap, book.lines[first_chapter].gap if first_chapter is not None else 1, 2)
+    gap = min(top.gap, book.lines[first_chapter].gap if first_chapter is not None else 1, 2)
     stop, words = len(blocks), 0
     for at in range(index + 1, len(blocks)):
         block = blocks[at]
         if not words and matter.is_dedication(block.text):
             return at + 1
-        is_heading = block.heading is not None and block.heading.rank != "numeral" and block.gap >= gap
+        is_heading = block.rank not in (None, "numeral") and block.gap >= gap
         is_divided = block.gap > max(blocks[at - 1].gap, 2) or not (block.text or has_chapters)
-        if (words and (is_heading or is_divided)) or (block.heading and block.heading.rank == "matter"):
+        if (words and (is_heading or is_divided)) or block.label:
             stop = at
             break
         words += block.words * (block.is_prose or block.is_note)
     if stop == len(blocks) and not has_chapters:
         return index
     end = blocks[stop].line if stop < len(blocks) else first_chapter or 0
-    is_vague = label.heading is not None and label.heading.style in ("introduction", "note")
-    return index if is_vague and matter.has_dialogue(book.between(label.line, end)) else stop
+    is_vague = top.label in ("introduction", "note")
+    return index if is_vague and matter.has_dialogue(book.between(top.line, end)) else stop
 
 
 def _is_prefixed(book: Book, start: int, end: int, words: int) -> bool:
@@ -144,7 +143,7 @@ def _is_prefixed(book: Book, start: int, end: int, words: int) -> bool:
     prose = [block for block in blocks if block.is_prose]
     if len(prose) == 1 and words <= _EPIGRAPH and prose[0].lines[0].startswith((*QUOTES, "_", "*", ">")):
         return True
-    if blocks[0].heading is None or blocks[0].heading.rank != "title":
+    if blocks[0].rank != "title":
         return False
     rest = " ".join(book.between(end, len(book.lines)).split())
     opening = book.between(prose[0].line, end).split()
@@ -158,41 +157,39 @@ def story_end(book: Book, last_body: int) -> int:
     blocks = list(book.blocks(first, len(book.lines)))
     is_prose = [block.is_prose for block in blocks]
     # From the end, so that each block knows how much prose lies between it and the back matter.
-    stop, prose, words = len(blocks), 0, 0
+    stop, prose, words, speech = len(blocks), 0, 0, 0
     for index in range(len(blocks) - 1, 0, -1):
         block = blocks[index]
         if book.position(block.line) <= book.words / 2:
             break
-        if _opens_back(blocks, index, stop, prose, words):
-            stop, prose, words = index, 0, 0
+        # "Notes" or "Extracts" may head a passage of the story, and then people go on talking.
+        is_passage = block.label == "appendix" and matter.is_dialogue(speech, words)
+        if not is_passage and _opens_back(blocks, index, stop, prose, words):
+            stop, prose, words, speech = index, 0, 0, 0
         else:
+            speech += matter.count_speeches(" ".join(block.lines))
             prose, words = prose + block.words * is_prose[index], words + block.words
     return blocks[stop].line if stop < len(blocks) else len(book.lines)
-
-
-def _is_labelled(block: TextBlock) -> bool:
-    return block.heading is not None and block.heading.rank == "matter"
 
 
 def _opens_back(blocks: Sequence[TextBlock], index: int, stop: int, prose: int, words: int) -> bool:
     """`prose` of the `words` between this block and the back matter found so far are running prose."""
     block = blocks[index]
-    heading = block.heading
-    if heading and heading.rank == "matter":
+    if block.label:
         # A transcriber may also remark on a page in the middle of the story.
-        is_passing = heading.style == "transcriber" and prose > (0 if len(block.text) > 40 else _BLURB)
+        is_passing = block.label == "transcriber" and prose > (0 if len(block.text) > 40 else _BLURB)
         return matter.kind_of(block.text, after_story=True) == "back" and not is_passing
-    if heading and heading.rank == "end":
+    if block.rank == "end":
         return prose <= _CLOSING
     if block.text == "The end.":
         return not prose
     if block.is_note and "transcriber" in block.text[:30].lower():
         return not prose
-    if _is_imprint(block):
+    if _is_imprint(block) or matter.is_farewell(block.text):
         return prose <= _CLOSING
     if (block.gap < 2 and block.text) or block.is_prose:
         return False
-    if block.gap > 2 and words < _EPIGRAPH and stop < len(blocks) and _is_labelled(blocks[stop]):
+    if block.gap > 2 and words < _EPIGRAPH and stop < len(blocks) and blocks[stop].label:
         return all(one.text.isupper() for one in blocks[index:stop])  # the back cover's slogans
     page = list(takewhile(lambda one: not one.is_prose, blocks[index : min(index + 6, stop)]))
     prices = sum(matter.has_price(one.text) for one in page)

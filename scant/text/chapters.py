@@ -27,27 +27,30 @@ def split_chapters(text: str, paragraphs: Sequence[Range] | None = None) -> Cont
     """Divide `text` into front matter, chapters and back matter."""
     book = Book(text, list(split_paragraphs(text)) if paragraphs is None else paragraphs)
     choice = Choice(book)
-    opened = list(_headed(book, choice.headings))
+    opened = list(_headed(choice))
     opening = _opening(choice, opened[0][0] if opened else None)
     parts = tuple(_parts(book, opening + opened))
     return Contents(parts, tuple(find_doubts(choice, parts)))
 
 
-def _headed(book: Book, headings: Sequence[Heading]) -> Iterator[Opened]:
+def _headed(choice: Choice) -> Iterator[Opened]:
+    book, headings = choice.book, choice.headings
     # Where few chapters have a title below the heading, what looks like one is an opening line.
     titled = sum(book.prose_line.get(h.line, 0) > h.line + 1 for h in headings)
     has_titles, floor = 3 * titled > len(headings), 0
     for heading, limit in zip(headings, [*(h.line for h in headings[1:]), len(book.lines)], strict=False):
-        start = _first_line(book, heading, floor)
+        start = _first_line(choice, heading, floor)
         floor = heading.line + 1
         if has_titles or heading.title or heading.rank == "episode":
             floor = min(first_prose_line(heading, book.lines, has_titles and bool(heading.number)), limit)
-        yield start, floor
+        # With no other chapter to compare, a sentence is no title.
+        is_opening = len(headings) == 1 and book.has_prose(heading.line + 1, floor)
+        yield start, heading.line + 1 if is_opening else floor
 
 
-def _first_line(book: Book, heading: Heading, floor: int) -> int:
+def _first_line(choice: Choice, heading: Heading, floor: int) -> int:
     """Where a chapter starts: at the headings of the parts that open with it, if any."""
-    first = heading
+    book, first = choice.book, heading
     for line in range(heading.line - 1, floor - 1, -1):
         if first.position - book.position(line) > PART_TITLE:
             break
@@ -56,7 +59,8 @@ def _first_line(book: Book, heading: Heading, floor: int) -> int:
             continue
         is_bare = above.rank == "numeral" and not above.title and line + 1 == first.line
         is_higher = floor > 0 and 0 < above.level < first.level and line + 1 == first.line
-        if is_higher or ((above.rank == "part" or is_bare) and above.style != first.style):
+        is_part = (above.rank == "part" or is_bare) and above.style != first.style
+        if is_part or is_higher or line in choice.work_lines:
             first = above
         elif above.rank == "matter" or (above.number and book.prose_line.get(line - 1, 0) <= line):
             break
@@ -86,7 +90,8 @@ def _is_title(block: TextBlock) -> bool:
     heading, text = block.heading, block.text
     if heading and (heading.level or heading.rank not in ("title", "numeral") or not heading.title):
         return True
-    is_sentence = text.endswith(("!", "?")) or block.lines[-1].endswith("\u2014") or block.is_prose
+    is_spoken = "\u2014" in (block.lines[0][0], block.lines[-1][-1]) or text.endswith(("!", "?"))
+    is_sentence = is_spoken or block.is_prose
     is_short = len(text) <= _LONGEST_TITLE and not text.startswith(QUOTES) and not block.is_note
     return is_short and not is_sentence and (heading is not None or not text or is_title(text))
 

@@ -5,8 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scant.text.lines import DASHES, ORNAMENTS, QUOTES, TextLine, is_title, plain, short_paragraph, unquoted
-from scant.text.matter import matter_label
+from scant.text.lines import (
+    DASHES,
+    ORNAMENTS,
+    QUOTES,
+    TextLine,
+    is_strict_title,
+    is_title,
+    plain,
+    short_paragraph,
+    unquoted,
+)
+from scant.text.matter import is_byline, matter_label
 
 Rank = Literal["chapter", "letter", "part", "numeral", "title", "episode", "matter", "end"]
 
@@ -76,7 +86,10 @@ _EPISODE = re.compile(
     rf"(?: (?:[0-9]{{1,2}}|[ivx]{{1,4}}|{_ANY_WORD}))?(?: ?[.:{DASHES}]+ ?(.*))?",
     re.IGNORECASE,
 )
-_END = re.compile(r"(?:the end|end|finis|fin)[.!]?", re.IGNORECASE)
+_END = re.compile(r"(?:(?:the )?end|finis|fin)[.!]?", re.IGNORECASE)
+_END_OF_PART = re.compile(
+    rf"(?:the )?end of (?:the )?(?:\w+ {_LABEL}|(?:vol\.?|volume|book|part) \w+)\.?", re.IGNORECASE
+)
 _HASHES = re.compile(r"(#{1,6})[ \t]+[^\s#]")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _PAGE_NUMBER = re.compile(r"[^\s.](?:\s{3}|\t|(?: ?\.){3})[\s.]*[0-9]{1,4}$")
@@ -111,6 +124,8 @@ def _named(text: str, index: int, position: int) -> Heading | None:
     if label := matter_label(text):
         return Heading(index, position, "matter", label)
     if _END.fullmatch(text) and text not in ("The end.", "The end!", "End."):  # which a story may say
+        return Heading(index, position, "end", "end")
+    if _END_OF_PART.fullmatch(text) and is_title(text.rstrip(".")):
         return Heading(index, position, "end", "end")
     if match := _EPISODE.fullmatch(text):
         title = match[2] or ""
@@ -153,7 +168,8 @@ def find_headings(lines: Sequence[TextLine]) -> Iterator[Heading]:
     for index, line in enumerate(lines):
         # Only a word like "Chapter" is evidence enough inside a paragraph.
         may_be_labelled = line.text.lstrip(ORNAMENTS)[:4].lower() in ("chap", "stav", "cant")
-        heading = parse(lines, index) if line.opens or may_be_labelled else None
+        may_be_heading = (line.opens or may_be_labelled) and not line.text.startswith(QUOTES)
+        heading = parse(lines, index) if may_be_heading else None
         if heading and _is_set_off(heading, lines, follows_heading=previous is not None):
             yield heading
         previous = heading
@@ -173,7 +189,8 @@ def _is_set_off(heading: Heading, lines: Sequence[TextLine], follows_heading: bo
         return False
     paragraph = short_paragraph(lines, heading.line)
     if heading.rank == "title":
-        return len(paragraph) == 1 and not line.text.startswith(QUOTES)
+        is_speech = line.text[0] == "\u2014" != line.text[-1]
+        return len(paragraph) == 1 and not is_speech
     if len(paragraph) == 1 or (heading.number and not heading.title):
         return True
     if heading.rank == "matter" and not line.text.endswith(".") and len(line.text) < 30:
@@ -198,6 +215,8 @@ def _joined(lines: Sequence[TextLine]) -> str:
 def first_prose_line(heading: Heading, lines: Sequence[TextLine], quoted_titles: bool = False) -> int:
     """The index of the first line after a heading and its title."""
     after = heading.line + 1
+    if after + 1 < len(lines) and heading.rank == "title":
+        return after + is_byline(lines[after].text)
     if after == len(lines) or heading.rank == "title" or (heading.title and lines[after].gap):
         return after
     paragraph = short_paragraph(lines, after)
@@ -210,8 +229,7 @@ def first_prose_line(heading: Heading, lines: Sequence[TextLine], quoted_titles:
     if other and lines[after].gap > max(lines[end].gap, 1) and other.rank in ("episode", "matter"):
         return after  # it stands closer to what follows
     if text.startswith(QUOTES):
-        is_speech = any(len(word) > 3 and word.islower() for word in text.split()) or "," in text
-        return end if quoted_titles and is_title(unquoted(text)) and not is_speech else after
+        return end if quoted_titles and is_strict_title(unquoted(text)) and "," not in text else after
     if is_title(text.rstrip(".") if heading.title else text) and not paragraph[-1].text.endswith("\u2014"):
         return end
     # A title in sentence case shows itself by sitting closer to its heading than to the prose.

@@ -11,6 +11,7 @@ QUOTES = ("'", '"', "\u2018", "\u201c")
 ORNAMENTS = f" _*#=~[]\ufeff{DASHES}"
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+_MINOR = ("with", "from", "into", "upon", "over", "that", "under", "about", "between", "without")
 _LONGEST_TITLE = 6  # lines
 
 
@@ -66,3 +67,9 @@ def is_title(text: str) -> bool:
     long_words = [word for word in text.split() if len(word) > 4]
     capitalised = text[:1].isupper() and sum(word[0].islower() for word in long_words) * 3 <= len(long_words)
     return capitalised and not text.endswith((".", "!", '"', "\u201d", "\u2026"))
+
+
+def is_strict_title(text: str) -> bool:
+    """Whether they are a title even among short lines of the story, such as "What now?"."""
+    has_small_word = any(len(word) > 3 and word.islower() and word not in _MINOR for word in text.split())
+    return is_title(text) and not has_small_word and (text.isupper() or not text.endswith("?"))

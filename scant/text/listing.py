@@ -69,11 +69,10 @@ def list_entries(book: Book) -> range:
     for index, block in enumerate(blocks):
         below = blocks[index + 1 : index + 4]
         is_repeat = not seen.isdisjoint(_keys(block.lines[0], paged=False))
-        label = block.heading.style if block.heading and block.heading.rank == "matter" else ""
         if (
             (is_repeat and any(one.is_prose for one in below))
-            or (label and any(one.is_prose or one.is_note for one in below[:1]))
-            or (label == "list" and block.gap > 1)
+            or (block.label and any(one.is_prose or one.is_note for one in below[:1]))
+            or (block.label == "list" and block.gap > 1)
             or (block.is_prose and block.words > 12 and len(block.text) > 45 * len(block.lines))
         ):
             return range(first, block.line)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from scant.text.contents import Kind
-from scant.text.lines import DASHES, QUOTES, is_title, plain
+from scant.text.lines import DASHES, QUOTES, is_strict_title, plain
 
 _WHOSE = r"(?:(?:author|editor|translator|publisher)['’]?s?['’]? )"
 _WHO = r"(?:authors?|editor|translator|illustrator|publisher)"
@@ -20,12 +20,13 @@ _LABELS = {
     r"|(?:content|trigger) warnings?|(?:advance )?praise for .*",
     "list": r"(?:list of )?(?:illustrations|plates)|dramatis person(?:ae|æ)|cast of characters|copyright"
     r"|title page|half title|epigraph|imprint|colophon|uncopyright|(?:also|(?:other |more )?books) by\b.*"
-    r"|by the same author|also available(?: from .*)?|advertisements",
+    r"|by the same author|also available(?: from .*)?",
     "transcriber": r"(?:original )?transcriber['’]?s?['’]? (?:notes?|list|comments?|changes)"
     r"(?: (?:for|of) .*)?|errata",
     "footnotes": r"(?:foot|end) ?notes?(?: [0-9]{1,3})?",
     "appendix": r"appendi(?:x|ces)(?: (?:[a-z]|[ivx]{1,4}|[0-9]{1,2}))?|notes|glossary|index|afterword"
-    r"|bibliography|authorities|etymology|extracts|(?:discussion|book club) questions|reading group guide",
+    r"|bibliography|authorities|etymology|extracts|(?:discussion|book club) questions"
+    r"|reading group guide|advertisements",
     "preview": r"(?:sneak peek|(?:special )?preview|(?:read on|keep reading|turn the page) for)\b"
     r"(?: (?:an?|at|of|from) .*)?",
 }
@@ -64,6 +65,11 @@ _DEDICATION = re.compile(
     r"(?:To|For|TO|FOR|Dedicated to|In (?:loving )?memory of)(?: (?:my|our|all|the|[A-Z])|$)"
 )
 _DEDICATES = re.compile(r", (?:who|with|without|always)\b|dedicat|^In\b|^(?:\S+ ){1,3}\S+\.$", re.IGNORECASE)
+_FAREWELL = re.compile(
+    r"thank(?:s| you)(?: so much)? for reading"
+    r"|(?:if|i hope|did) you (?:have )?(?:enjoy|like)e?d? (?:reading|this (?:book|story|novel))",
+    re.IGNORECASE,
+)
 _PRICE = re.compile(r"[$£] ?\d+\.\d\d|\b\d\d(?:c|¢| cents)\b|\b\d+s\. ?\d+d\.|\b(?:12|16|8)[mv]o\b")
 _SENTENCE_END = re.compile(r"""[.!?…]["”'’)_*]*(?: |$)|[-—:]["”'’]?$""")
 _ENTRY = re.compile(r"(?i:chap(?:ter|\.) |(?:[0-9]{1,3}|[ivxlc]{1,7})[.)] )|[-*+] |.*[\s.][0-9]{1,4}$")
@@ -144,14 +150,27 @@ def is_dedication(paragraph: str) -> bool:
 
 def is_attribution(line: str) -> bool:
     """The name under an epigraph."""
-    return line.startswith(tuple(DASHES)) and len(line) < 100 and is_title(plain(line).rstrip("."))
+    return line.startswith(tuple(DASHES)) and len(line) < 100 and is_strict_title(plain(line).rstrip("."))
+
+
+def is_farewell(paragraph: str) -> bool:
+    """An author's last word to the reader."""
+    return _FAREWELL.match(paragraph) is not None
 
 
 def has_price(paragraph: str) -> bool:
     return _PRICE.search(paragraph) is not None
 
 
+def count_speeches(text: str) -> int:
+    return len(_SPEECH.findall(text))
+
+
+def is_dialogue(speeches: int, words: int) -> bool:
+    """Whether people talk as often as they do in a story, and seldom in a preface."""
+    return speeches >= max(3, words / 400)
+
+
 def has_dialogue(text: str) -> bool:
-    """Whether people talk in it as they do in a story, and seldom in a preface."""
     words = text.split()
-    return len(_SPEECH.findall(" ".join(words))) >= max(3, len(words) / 400)
+    return is_dialogue(count_speeches(" ".join(words)), len(words))

@@ -16,10 +16,11 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _BRACKET = re.compile(r"[\[\]]")
-_ASIDE = r"(?:author['’]?s?['’]? notes?|a/n|disclaimer|chapter (?:end )?(?:notes|summary))"
+_ASIDE = r"(?:author['’]?s?['’]? notes?|a/n|about the author|disclaimer|chapter (?:end )?(?:notes|summary))"
 _WHOLE_NOTE = re.compile(
     r"\{[^{}]{0,300}\.(?:jpg|png|gif)\}$|\{[0-9]{1,4}\}$|!\[[^\]]{0,300}\]\([^)]{0,300}\)$|page [0-9]{1,4}$"
-    r"|<!--.{0,2000}-->$|\(see the end of the (?:chapter|work) for|chapter text$|(?:foot|end)notes?[:.]?$"
+    r"|<!--.{0,2000}-->$|\(see the end of the (?:chapter|work) for|(?:chapter|work) text:?$"
+    r"|(?:foot|end)notes?[:.]?$"
     rf"|[_*(+|=\s-]{{0,200}}(?P<label>transcriber['’]?s?['’]? notes?|footnote [0-9]{{1,3}}|{_ASIDE})"
     r"[_*]{0,2}(?: ?[:\u2013\u2014]|\.? ?--?|\.?[_*|\s]*$|[ |]*[\r\n])(?P<words>[\W_]*\w)?",
     re.IGNORECASE | re.DOTALL,
@@ -76,8 +77,11 @@ def _ends_line(text: str, offset: int) -> bool:
 
 def _labelled(text: str, paragraphs: Sequence[Range]) -> Iterator[Range]:
     """Paragraphs that say what they are. A label on its own stands for the next paragraph too."""
+    is_archived = "\nChapter Text" in text or "\nWork Text:" in text  # fan fiction, as its archive prints it
     for index, (start, end) in enumerate(paragraphs):
-        if end - start <= _LONGEST_TAG / 4 and (found := _WHOLE_NOTE.match(text, start, end)):
+        if is_archived and text[start:end] in ("Notes:", "Summary:") and index + 1 < len(paragraphs):
+            yield start, paragraphs[index + 1][1]
+        elif end - start <= _LONGEST_TAG / 4 and (found := _WHOLE_NOTE.match(text, start, end)):
             is_bare = found["label"] and not found["words"] and index + 1 < len(paragraphs)
             yield start, paragraphs[index + 1][1] if is_bare else end
 

@@ -15,8 +15,9 @@ from statistics import median
 from scant.text.book import Book
 from scant.text.bounds import LIST_ENTRY, story_start
 from scant.text.headings import LAST, Heading
-from scant.text.lines import is_title, plain, short_paragraph, unquoted
+from scant.text.lines import is_strict_title, is_title, plain, short_paragraph, unquoted
 from scant.text.listing import list_entries, listed_titles
+from scant.text.matter import is_byline
 
 Series = list[Heading]
 
@@ -44,6 +45,8 @@ class Choice:
         self.entries = list_entries(book)
         self.listed = listed_titles(book, self.entries)
         self.series = self._without_sequel(self._best_series())
+        self.work_lines = self._work_titles(self.series)
+        self.part_lines = sorted([*self.part_lines, *self.work_lines])
         self.headings = self._with_outsiders(self.series)
 
     @property
@@ -74,7 +77,9 @@ class Choice:
         marked = self._marked_titles()
         if len(marked) > len(best):
             best = marked
-        listed = [h for h in self.listed if h.rank not in ("matter", "episode", "part")]
+        lines = [h.line for h in self.listed if h.rank not in ("matter", "episode", "part")]
+        # Between two chapters of the list, "Notes" is the title of a third.
+        listed = [h for h in self.listed if lines and lines[0] <= h.line <= lines[-1] and h.rank != "part"]
         if not best or (best[0].rank == "part" and len(listed) > len(best)):
             best = listed if len(listed) > 1 else self._bare_titles()
         best = best or max(numbered or rivals, key=len, default=[])
@@ -103,11 +108,16 @@ class Choice:
         """Lines that only their spacing and capitals set off. Dates head a diary's entries, not chapters."""
         book = self.book
         floor = story_start(book, None).line
+        bylines = {h.line for h in book.having("title") if is_byline(h.title)}
+        if floor - 1 in bylines and len(bylines) > 2:
+            floor = max(floor - 2, 0)  # an anthology, whose first title and author are no title page
         titles = [h for h in book.having("title", "end") if h.line >= floor]
         subtitles = self._title_lines(book.having("chapter", "letter", "numeral", "part", "episode"))
+        subtitles |= bylines
         titles = [h for h in titles if h.line not in subtitles and not DATE.match(h.title)]
         for gap in (3, 2, 1, 0):
-            series = self._long([h for h in titles if book.lines[h.line].gap >= gap])
+            spaced = [h for h in titles if book.lines[h.line].gap >= gap]
+            series = self._long([h for h in spaced if gap > 1 or not h.title or is_strict_title(h.title)])
             if gap > 1 and len(series) > 1:
                 # Titles are told by their spacing only if little else is spaced so.
                 peers = self._long(sorted({*series, *self._spaced_lines(floor, gap)}, key=lambda h: h.line))
@@ -197,6 +207,13 @@ class Choice:
             if is_labelled and b.number <= a.number and b.position > 0.7 * self.book.words:
                 return [h for h in series if h.line < b.line]
         return series
+
+    def _work_titles(self, series: Series) -> set[int]:
+        """Where "Chapter I" comes again right under a title, each such title heads a part or a story."""
+        firsts = [h for h in series if h.rank == "chapter" and h.number == 1]
+        above = (self.book.at_line.get(h.line - 1) for h in firsts)
+        titles = {h.line for h in above if h and h.rank == "title"}
+        return titles if any(b.line - 1 in titles for _, b in self.breaks(series)) else set()
 
     def _title_lines(self, series: Series) -> set[int]:
         """ "Conclusion" under "Chapter X" is that chapter's title, not a heading of its own."""
