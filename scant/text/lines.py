@@ -10,7 +10,7 @@ DASHES = "\u2013\u2014-"
 QUOTES = ("'", '"', "\u2018", "\u201c")
 ORNAMENTS = f" _*#=~[]\ufeff{DASHES}"
 
-_LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+_LINE = re.compile(r"(\ufeff?[^\S\r\n]*)([^\r\n]*)(?:\r?\r?\n|\r|\Z)")
 _MINOR = ("with", "from", "into", "upon", "over", "that", "under", "about", "between", "without")
 _LONGEST_TITLE = 6  # lines
 
@@ -29,12 +29,10 @@ def read_lines(text: str, start: int, end: int, paragraphs: Iterable[Range] = ()
     openings = {first for first, _ in paragraphs}
     gap, position = 4, 0  # the top of a text sets a line off as well as any number of blank lines
     for match in _LINE.finditer(text, start, end):
-        raw = match[1].lstrip("\ufeff").lstrip()
+        indent, raw = match.groups()
         if raw:
-            indent = len(match[1]) - len(raw)
-            opens = gap > 0 or match.start() + indent in openings
-            indented = match[1][indent - 1 : indent].isspace()
-            lines.append(TextLine(match.start(), raw.rstrip(), indented, gap, opens, position))
+            opens = gap > 0 or match.start(2) in openings
+            lines.append(TextLine(match.start(), raw.rstrip(), indent[-1:].isspace(), gap, opens, position))
             gap, position = 0, position + len(raw.split())
         else:
             gap += 1

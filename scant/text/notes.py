@@ -26,9 +26,10 @@ _WHOLE_NOTE = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _NOTICE = re.compile(r"copyright|licen[cs]e|trademark|\be-?text|gutenberg\.(?:org|net)", re.IGNORECASE)
-_GUTENBERG = re.compile("Gutenberg|GUTENBERG|gutenberg")
+_GUTENBERG = re.compile("G(?:utenberg|UTENBERG)")
 _SIGN = r"\[\^?(?:[0-9]{1,3}|[A-Z*])\]|\{[0-9]{1,3}\}|[†‡]"
 _FOOTNOTE = re.compile(rf"(?P<sign>{_SIGN}):?\s*\S|(?P<stars>\*{{1,3}}) ?[^\s*]")
+_SIGN_START = re.compile(r"[\[{†‡]")  # far quicker to search for than a whole sign
 _SIGNS = re.compile(_SIGN)
 _STARS = re.compile(r"\*+")
 _CALL_IN_REACH = 40  # paragraphs between a star and its footnote
@@ -97,8 +98,9 @@ def _notices(text: str, paragraphs: Sequence[Range]) -> Iterator[Range]:
 def _footnotes(text: str, paragraphs: Sequence[Range]) -> Iterator[Range]:
     """Paragraphs that open with a sign by which the text has called them, unlike a list or italics."""
     calls: dict[str, int] = {}
-    for found in _SIGNS.finditer(text, paragraphs[0][0], paragraphs[-1][1]):
-        if _paragraph_at(paragraphs, found.start())[0] != found.start():
+    for first in _SIGN_START.finditer(text, paragraphs[0][0], paragraphs[-1][1]):
+        found = _SIGNS.match(text, first.start())
+        if found and _paragraph_at(paragraphs, found.start())[0] != found.start():
             calls.setdefault(found[0], found.start())
     last_star = -_CALL_IN_REACH - 1
     for index, (start, end) in enumerate(paragraphs):
