@@ -227,8 +227,12 @@ def test_a_bad_line_of_chains_is_named(cli, data, tmp_path, line):
 def test_names_and_pronouns_are_linked(language, pipeline, text):
     pytest.importorskip(pipeline)
     gaps = create("ltuhh", {"language": language}).featurize(Layout(text))
-    assert [gaps.characters(gaps.sides(gap, 1)) for gap in (1, 2, 3)] == [[1, 1, 0], [1, 2, 0], [2, 2, 1]]
-    assert gaps.characters(gaps.sides(2, 200)) == [2, 3, 2]
+    assert [gaps.character_counts(gaps.sides(gap, 1)) for gap in (1, 2, 3)] == [
+        [1, 1, 0],
+        [1, 2, 0],
+        [2, 2, 1],
+    ]
+    assert gaps.character_counts(gaps.sides(2, 200)) == [2, 3, 2]
 
 
 def test_entities_are_shares_and_surface_features_are_counts():

@@ -11,7 +11,8 @@ from fuzzing import edited, saved_model
 from installed import need
 
 import scant
-from scant.text.layout import Layout
+from scant.text.contents import Chapter, Contents
+from scant.text.layout import Known, Layout
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("data/models/*/expected.json"))
 
@@ -26,7 +27,8 @@ def test_an_old_model_predicts_what_it_did(folder):
     text = story.text[: sentences[-1][1]]
 
     model = scant.load_model(folder / "model")
-    layout = Layout(text).with_sentences(sentences)
+    contents = Contents((Chapter(0, 0, len(text), "", "chapter"),), ())  # 0.1.0 took the title for prose
+    layout = Layout(text, Known(contents, sentences))
     features = model.featurize(layout)
     spans = model.annotate(layout, features).spans
     assert [[span.start, span.end] for span in spans] == expected["spans"]

@@ -24,6 +24,7 @@ from scant.models.decoding import DECODERS
 from scant.models.examples import Selection
 from scant.models.registry import create
 from scant.models.scene_model import Scored, annotation_from
+from scant.text.layout import Layout
 from scant.text.sentences import split_sentences
 
 RESULTS = ROOT / "benchmarks" / "results" / "scenes"
@@ -126,7 +127,7 @@ class TestModels:
         need("crf")
         prose = "She slept in London. The rain fell. At\nlength it stopped.\n\nIt was another day.\n\n"
         text = f"CHAPTER I\n\n{prose * 20}CHAPTER II\n\n{prose * 20}"
-        features = sentence_features(AnalysedText(text, split_sentences(text)), "en_core_web_md")
+        features = sentence_features(AnalysedText(Layout(text)), "en_core_web_md")
         assert {"chapter-start", "paragraph-start", "pos=VBD", "entity=B-GPE"} <= set(features[1])
         assert ["transition" in own for own in features[1:5]] == [False, False, True, False]
         assert [n for n, own in enumerate(features) if "chapter-end" in own] == [80, 161]

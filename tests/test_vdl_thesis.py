@@ -25,6 +25,7 @@ from scant.models.baselines.features.visualness import visualness
 from scant.models.baselines.vdl.classifiers import Columns, Linear
 from scant.models.baselines.vdl.token import token_features
 from scant.models.vdl_labels import annotation_of_classes
+from scant.text.layout import Layout
 from scant.text.sentences import split_sentences
 
 
@@ -35,7 +36,7 @@ def lexicons():
 
 
 def reading(text):
-    return AnalysedText(text, split_sentences(text))
+    return AnalysedText(Layout(text))
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,10 @@ def test_tfidf_and_the_linear_classifiers_equal_scikit_learns():
 
     frame = scant.load_corpus("sample").sentences()
     texts, new = list(frame.text[:600]), list(frame.text[600:])
-    rows, new_rows = ([terms(AnalysedText(one, [(0, len(one))]))[0] for one in some] for some in (texts, new))
+    rows, new_rows = (
+        [terms(AnalysedText(Layout(one).with_sentences([(0, len(one))])))[0] for one in some]
+        for some in (texts, new)
+    )
     columns, theirs = Columns.fit(rows, tfidf=True), TfidfVectorizer().fit(texts)
     seen, unseen = columns.matrix(rows), columns.matrix(new_rows)
     assert abs(unseen - theirs.transform(new)).max() < 1e-12

@@ -17,9 +17,9 @@ _LONGEST_PARSE = 1000
 class AnalysedText:
     """A text with a cache of its analyses, which every representation, classifier and fold shares."""
 
-    def __init__(self, text: str, sentences: Sequence[Range]) -> None:
-        self.text = text
-        self.sentences = sentences
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.text, self.sentences = layout.text, layout.sentences
         self._results: dict[Hashable, Any] = {}
 
     def cached(self, analysis: Callable[..., Result], *arguments: Hashable) -> Result:
@@ -34,7 +34,7 @@ class AnalysisFeaturizer:
     """A mixin for the models whose features are an `AnalysedText`."""
 
     def featurize(self, layout: Layout) -> AnalysedText:
-        return AnalysedText(layout.text, layout.sentences)
+        return AnalysedText(layout)
 
     @property
     def feature_kind(self) -> Hashable:

@@ -7,9 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from scant.models.baselines.features.analysis import AnalysedText
 from scant.models.resources import spacy_pipeline
-from scant.text.chapters import split_chapters
 from scant.text.offsets import Range
-from scant.text.paragraphs import split_paragraphs
 
 CONTEXT = 2
 
@@ -30,13 +28,13 @@ _LONGEST_SENTENCE = 10_000
 
 def sentence_features(analysed: AnalysedText, pipeline: str) -> list[list[str]]:
     """The features of each sentence by itself."""
-    text, sentences = analysed.text, analysed.sentences
+    layout, text, sentences = analysed.layout, analysed.text, analysed.sentences
     features = _tags(text, sentences, pipeline)
     for own, (start, end) in zip(features, sentences, strict=True):
         if _TRANSITION.search(text, start, end):
             own.append("transition")
-    chapters = [(chapter.body, chapter.end) for chapter in split_chapters(text).chapters] or [(0, len(text))]
-    for unit, extents in ("paragraph", split_paragraphs(text)), ("chapter", chapters):
+    chapters = [(chapter.body, chapter.end) for chapter in layout.contents.chapters] or [(0, len(text))]
+    for unit, extents in ("paragraph", layout.paragraphs), ("chapter", chapters):
         for first, last in _edges(sentences, extents):
             features[first].append(f"{unit}-start")
             features[last].append(f"{unit}-end")

@@ -22,7 +22,6 @@ from scant.models.resources import ENGLISH, require_baselines, spacy_pipeline
 from scant.models.scene_model import SceneModel, SceneSettings, Scored, runs
 from scant.models.settings import require_at_least
 from scant.models.weights import Proportion
-from scant.text.layout import Layout
 from scant.util.output import write_new
 
 WEIGHTS_FILE = "weights.crfsuite"
@@ -119,10 +118,9 @@ class _VdlClasses:
             raise UsageError(f"the setting vdl takes a VDL model, and {self.place} finds scenes")
 
     def __call__(self, analysed: AnalysedText) -> Sequence[int]:
-        text, sentences = analysed.text, analysed.sentences
-        layout = Layout(text).with_sentences(sentences)
+        layout = analysed.layout
         found = self.model.annotate(layout, self.model.featurize(layout))
-        return project(found, text, sentences).vdl or [NOT_VDL] * len(sentences)
+        return project(found, layout.text, layout.sentences).vdl or [NOT_VDL] * len(layout.sentences)
 
 
 class VdlCrf(_BoundaryCrf[VdlCrfSettings]):
