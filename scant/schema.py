@@ -44,6 +44,8 @@ ORIGIN = "origin"
 PREDICTION = "prediction"
 """Eight hexadecimal digits, which are the same wherever the same spans were predicted."""
 SEEN_IN_TRAINING = "seen_in_training"
+EXTENT, WHOLE_SENTENCE = "extent", "sentence"
+"""A span with this value stands for the class of its sentence, and does not say which words are meant."""
 NUMERIC_ATTRIBUTES: Mapping[str, type[int | float]] = {CONFIDENCE: float, "grade": int}
 """brat holds every value as text, and these are read back as numbers."""
 

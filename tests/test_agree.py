@@ -1,6 +1,7 @@
 import krippendorff
 import numpy as np
 import pytest
+from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
@@ -13,6 +14,7 @@ from scant.metrics.chance import matched_by_row
 from scant.metrics.matching import matched
 from scant.text.sentences import split_sentences
 
+FAULTS = ROOT / "tests" / "data" / "faults"
 LENGTH = 30
 TEXT = numbered_text(LENGTH)
 SENTENCES = split_sentences(TEXT)
@@ -115,7 +117,7 @@ def test_one_scene_and_empty_documents(tmp_path, cli, cli_json):
         write_pair(tmp_path / annotator, name="no-text", text="")
     write_segments(tmp_path / "a", 9, (0, 8), name="half")
     write_segments(tmp_path / "b", 9, name="half")
-    [result] = cli_json("agree", tmp_path, "--window", "0")["results"]
+    [result] = cli_json("agree", tmp_path, "--window", "0", "--keep-unmarked")["results"]
     scores = {
         one["id"]: (one["kappa"], one["corrected"], bool(one.get("reason"))) for one in result["documents"]
     }
@@ -127,7 +129,62 @@ def test_one_scene_and_empty_documents(tmp_path, cli, cli_json):
     }
     assert result["mean"]["kappa"] == 0.5
     assert kappas(tmp_path, window=0, thesis=True) == [1]
-    assert "nobody marked an SDS: unmarked" in cli("agree", tmp_path).stdout
+    assert "nobody marked an SDS: unmarked" in cli("agree", tmp_path, "--keep-unmarked").stdout
+    result = scant.agree(tmp_path, window=0)
+    assert result.results[0].mean.kappa == 1
+    assert result.unstarted == {"half": ["a"], "no-text": [], "unmarked": []}
+
+
+def test_chapters_that_are_not_started_are_left_out_and_named(cli, cli_json):
+    project = FAULTS / "agree-unstarted" / "p"
+    result = cli_json("agree", project, "--window", "0")
+    assert (
+        result["results"][0]["mean"]["kappa"]
+        == result["layers"]["segmentation"]["mean"]["boundary_similarity"]
+        == 1
+    )
+    assert result["unstarted"] == [{"id": name, "started_by": ["ana"]} for name in "23"]
+    assert [one["documents"] for one in result["habits"]] == [3, 1]
+    assert "not started by anybody but ana: 2, 3" in cli("agree", project).stdout
+    assert kappas(project, window=0, keep_unmarked=True) == [pytest.approx(1 / 3)]
+
+
+def test_a_third_annotator_who_has_not_started_lowers_nothing(tmp_path):
+    for name in "abc":
+        write_segments(tmp_path / name, 20, (0, 9), (10, 19))
+        write_segments(tmp_path / name, 20, *[(0, 4), (5, 19)] * (name != "c"), name="ch2")
+    result = scant.agree(tmp_path, window=0)
+    assert (result.results[0].mean.kappa, result.unstarted) == (1, {})
+    assert "No segments yet, so left out: c/ch2" in repr(result)
+
+
+def test_a_layer_that_is_marked_and_empty_counts():
+    nothing = scant.Document("ch1", TEXT, scant.Annotation.of([], layers="segments"))
+    assert kappas(document([5]), nothing, window=0) == [0]
+    assert kappas(document([5]), scant.Document("ch1", TEXT), window=0) == [None]
+
+
+def test_documents_with_other_ids_pair_by_their_text(tmp_path):
+    for number in 20, 21:
+        write_segments(tmp_path / "a", number, (0, 9), (10, 19), name=f"nets/{number}")
+        write_segments(tmp_path / "b", number, (0, 9), (10, 19), name=str(number))
+        write_segments(tmp_path / "c", number, (0, 9), (10, 19), name=f"nets/{number}")
+    for name in "twin", "copy":
+        write_segments(tmp_path / "a", 22, (0, 9), name=name)
+    write_segments(tmp_path / "b", 22, (0, 9), name="which")
+    for sides in "ab", "abc":
+        result = scant.agree([tmp_path / name for name in sides], window=0)
+        assert [(one.id, len(one.pairs)) for one in result.results[0].documents] == [
+            (f"nets/{number}", 1 if sides == "ab" else 3) for number in (20, 21)
+        ]
+        assert sorted(result.unpaired) == ["copy", "twin", "which"]
+        assert "Paired by text, since the ids differ: nets/20 = 20, nets/21 = 21" in repr(result)
+
+
+def test_the_short_form_leads_and_all_has_the_rest(cli):
+    short, full = (cli("agree", "sample", *more).stdout for more in ([], ["--all"]))
+    assert len(short.splitlines()) <= 16 and short == repr(scant.agree("sample"))
+    assert "Fleiss" in full and "side-b" in full and "Fleiss" not in short
 
 
 def test_sources_pair_like_annotators(tmp_path):

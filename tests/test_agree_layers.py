@@ -9,6 +9,7 @@ import pytest
 import segeval
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 from stories import GULL, KETTLE, KITCHEN, PIER, WALK, link, span, write_pair, write_segments
+from test_agree import FAULTS
 
 import scant
 
@@ -100,6 +101,31 @@ def test_work_not_done_is_not_disagreement(tmp_path, cli_json):
     assert result["layers"]["segmentation"]["mean"]["boundary_similarity"] == 1
 
 
+def test_documents_without_the_vdl_layer_are_left_out_and_named(tmp_path):
+    for name in "ab":
+        write_pair(tmp_path / name, *SCENES, span("T9", "VDL", "smoke"))
+        write_pair(tmp_path / name, *SCENES, name="ch2")
+    result = scant.agree(tmp_path)
+    assert (result.layers["vdl"].left_out, result.layers["vdl"].mean["kappa"]) == (["ch2"], 1)
+    assert "On VDL: left out, as no two annotators marked it: ch2" in repr(result)
+
+
+def test_every_type_of_another_scheme_is_scored(cli, cli_json):
+    call = "agree", FAULTS / "agree-ignores-types" / "p", "--schema", "none"
+    scores = cli_json(*call)["layers"]["entities"]["mean"]
+    assert [scores[f"f1_type_{kind}"] for kind in ("LOC", "ORG", "PER")] == [1, 0, 0]
+    assert scores["span_f1"] == 2 / 7 and scores["kappa"] < 0.4
+    assert "LOC, ORG, PER" in cli(*call).stdout and "1.00" not in cli(*call).stdout
+
+
+def test_a_type_inside_another_is_not_hidden(tmp_path):
+    outer = span("T1", "Time", "Orla...smoke.")
+    write_pair(tmp_path / "a", outer, span("T2", "time", "dawn"))
+    write_pair(tmp_path / "b", outer, span("T2", "time", "kitchen"))
+    scores = layer("entities", tmp_path, schema="none").mean
+    assert (scores["f1_time"], scores["f1_type_time"]) == (1, 0) and scores["kappa"] < 1
+
+
 def test_a_release_without_texts_lacks_only_what_needs_them(sample, tmp_path, cli_json):
     out = tmp_path / "release"
     scant.release(scant.read("sample").by(None), out, name="bare", version="1.0.0", texts=False)
@@ -159,6 +185,7 @@ def test_latex_compiles(tmp_path, cli):
     calls = [
         ("agree", project),
         ("agree", "sample"),
+        ("agree", project, "--all"),
         ("agree", project, "--thesis"),
         ("evaluate", "sample", "sample"),
     ]

@@ -55,7 +55,7 @@ def test_the_shared_tasks_published_score(shared_data, cli_json):
 
 def test_leaving_out_a_prediction_never_helps(sides, cli, cli_json):
     write_segments(sides[0], 20, (0, 9), (10, 19), name="hard")
-    write_segments(sides[1], 20, (0, 19), name="extra")
+    write_segments(sides[1], 21, (0, 19), name="extra")
     result = cli_json("evaluate", *sides)
     assert (result["mean"]["f1"], result["documents"][1]["pk"], result["missing"]) == (0.2, 1, ["hard"])
     assert "No gold, so left out: extra" in result["notes"]

@@ -173,7 +173,7 @@ def test_vdl_shows_who_marked_it(report, tmp_path):
 
 def test_documents_that_one_annotator_has_are_shown_too(report, tmp_path):
     for annotator, name in ("ann", "ch1"), ("bo", "ch1"), ("ann", "ch10"), ("bo", "ch2"):
-        write_pair(tmp_path / "p" / annotator, KITCHEN, name=name)
+        write_segments(tmp_path / "p" / annotator, 5 + len(name), (0, 2), name=name)
     for sources in [tmp_path / "p"], [tmp_path / "p/ann", tmp_path / "p/bo"]:
         page = report(*sources)
         assert (page.headings(), page.lanes()) == (["ch1", "ch2", "ch10"], ["ann", "bo", "bo", "ann"])

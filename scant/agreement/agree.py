@@ -2,37 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scant.agreement.boundaries import DocumentScores, WindowResult, score_document
+from scant.agreement.boundaries import DocumentKappas, WindowResult, score_document
 from scant.agreement.habits import Habits, Usage
+from scant.agreement.layers import Compared, LayerResult
 from scant.agreement.origins import Start, starts_of
 from scant.agreement.results import Agreement
-from scant.comparison.layer import Compared, Layer, LayerResult
+from scant.comparison.entities import Entities
+from scant.comparison.layer import Layer
 from scant.comparison.links import Progression, SameScene
-from scant.comparison.pairs import Panel, leading, pair_up
-from scant.comparison.spans import Entities, Gamma, Segments, Visual
+from scant.comparison.pairs import Panel, leading, pair_sides, read_sides
+from scant.comparison.segments import Gamma, Segments
+from scant.comparison.vdl import Visual
 from scant.corpus.loader import ReadingOptions
 from scant.corpus.sources import Source, several
 from scant.metrics.averages import require_seed
 from scant.metrics.chance import SHUFFLES
 from scant.metrics.leniency import Window, parse_windows
 from scant.package import require, signature
+from scant.schema import SEGMENT_LAYER
 from scant.util import parallel
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 DEFAULT_WINDOWS = (0, 1, 3, 5, "30%")
+LEADING_WINDOWS = ("0", "3")
 THESIS_WINDOWS = ("30%", 0, 1, 3, 5)
 
 
 class _Measured(NamedTuple):
-    boundaries: list[DocumentScores]
+    boundaries: list[DocumentKappas]
     layers: list[Compared[Any]]
     usage: dict[str, Usage]
+    unmarked: list[str]
+    """The annotators who have not marked its segments."""
+    started: list[str]
+    """Those who have marked anything."""
     splitter: str
     starts: list[Start]
 
@@ -44,34 +53,47 @@ def agree(
     thesis: bool = False,
     gamma: bool = False,
     kappa_only: bool = False,
+    keep_unmarked: bool = False,
     seed: int = 0,
     annotator: str | Iterable[str] = (),
     **options: Unpack[ReadingOptions],
 ) -> Agreement:
     """Measure agreement within a project, or between sources.
 
-    `thesis` follows the conventions of Table 5.5. `annotator` narrows a project to those named.
-    Every layer that was marked is compared too, unless `thesis` or `kappa_only`. `gamma` needs the extra.
-    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    Two annotators are compared on each layer that both have marked in a document.
+
+    Args:
+        source: A project, with a folder for each annotator; or one annotator's source, or a list of those.
+        *others: Further sources, each of which stands for an annotator.
+        window: How far apart two boundaries may lie: sentences, a share of the median SDS such as `"30%"`,
+            or several of these. By default 0, 1, 3, 5 and 30%.
+        thesis: Give Table 5.5 of Alrashid's thesis, under its conventions.
+        gamma: Add gamma, which is slow and needs the `gamma` extra.
+        kappa_only: Compare the boundaries of SDSs, and no other layer.
+        keep_unmarked: Read an annotation with no segments as finished, and as all non-scene.
+        seed: For the level of chance, the intervals and gamma.
+        annotator: Compare only these annotators.
+        **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     require_seed(seed)
     windows = parse_windows((THESIS_WINDOWS if thesis else DEFAULT_WINDOWS) if window is None else window)
+    keep_unmarked = keep_unmarked or thesis
     layers: list[Layer[Any, Any]] = []
     if not (thesis or kappa_only):
-        layers += [Segments(), Entities(), Visual(), SameScene(), Progression()]
+        layers += [Segments(keep_unmarked), Entities(), Visual(), SameScene(), Progression()]
     if gamma:
         require("pygamma_agreement", "gamma", "gamma")
         layers.insert(1, Gamma(seed))
-    pairing = pair_up(several(source, *others), annotator, **options)
+    pairing = pair_sides(read_sides(several(source, *others), annotator, **options))
 
-    def measure(without: Collection[str]) -> tuple[list[_Measured], Habits]:
-        function = partial(_measure, windows, thesis, seed, layers, without)
-        measured = list(parallel.run(function, pairing.panels, options.get("jobs", 1), doing="comparing"))
-        return measured, Habits.of([document.usage for document in measured])
+    def measure(kept: Collection[str]) -> list[_Measured]:
+        function = partial(_measure, windows, thesis, seed, layers, kept)
+        return list(parallel.run(function, pairing.panels, options.get("jobs", 1), doing="comparing"))
 
-    measured, habits = measure(())
-    if not_segmenting := _not_segmenting(habits.totals):  # only now is it known, and it is rare
-        measured, habits = measure(not_segmenting)
+    measured = measure(pairing.annotators if keep_unmarked else ())
+    not_segmenting = _not_segmenting(measured, keep_unmarked)
+    if keep_unmarked and not_segmenting:  # only now is it known, and it is rare
+        measured = measure(set(pairing.annotators).difference(not_segmenting))
     splitter = "+".join(sorted({document.splitter for document in measured}))
     settings = {
         "rule": "thesis" if thesis else "at-most",
@@ -79,6 +101,7 @@ def agree(
         "splitter": splitter,
         "shuffles": SHUFFLES,
         "seed": seed,
+        **({"unmarked": "kept"} if keep_unmarked and not thesis else {}),
     }
     results = [
         WindowResult.of(
@@ -95,23 +118,27 @@ def agree(
         for index, layer in enumerate(layers)
         if any(document.layers[index].users for document in measured)
     }
-    unmarked = [
-        f"{annotator}/{name}"
-        for name, document in by_id.items()
-        for annotator, usage in document.usage.items()
-        if not usage.segments
-    ]
-    origins = [start for document in measured for start in document.starts]
     return Agreement(
-        pairing.annotators,
-        results,
-        pairing.unpaired,
-        unmarked,
-        not_segmenting,
-        compared,
-        habits,
-        origins,
-        thesis,
+        annotators=pairing.annotators,
+        results=results,
+        unpaired=pairing.unpaired,
+        unmarked=[
+            f"{annotator}/{name}"
+            for name, document in by_id.items()
+            for annotator in document.unmarked
+            if annotator not in not_segmenting
+        ],
+        not_segmenting=not_segmenting,
+        layers=compared,
+        habits=Habits.of([document.usage for document in measured]),
+        origins=[start for document in measured for start in document.starts],
+        thesis=thesis,
+        keep_unmarked=keep_unmarked,
+        unstarted={
+            name: one.started for name, one in by_id.items() if len(one.started) < 2 and not keep_unmarked
+        },
+        renamed=pairing.renamed,
+        leading_windows=LEADING_WINDOWS if window is None else list(map(str, windows)),
     )
 
 
@@ -120,24 +147,32 @@ def _measure(
     thesis: bool,
     seed: int,
     layers: Sequence[Layer[Any, Any]],
-    not_segmenting: Collection[str],
+    kept: Collection[str],
     panel: Panel,
 ) -> _Measured:
+    """The `kept` annotators' boundaries count even where they have marked no segments."""
     sides = panel.read()
-    segmenting = {name: side for name, side in sides.items() if name not in not_segmenting}
+    unmarked = [name for name, side in sides.items() if SEGMENT_LAYER not in side.document.layers]
+    segmenting = {name: side for name, side in sides.items() if name in kept or name not in unmarked}
     labels = {name: side.labels for name, side in segmenting.items()}
     return _Measured(
         score_document(panel.id, labels, windows, thesis, seed),
-        [layer.compare_all(sides) for layer in layers],
+        [Compared.of(layer, sides) for layer in layers],
         {name: Usage.of(side) for name, side in segmenting.items()},
+        unmarked,
+        [name for name, side in sides.items() if side.document.spans or side.document.layers],
         leading(side.document for side in sides.values()).layout.splitter,
         starts_of(panel.id, {name: side.document for name, side in sides.items()}),
     )
 
 
-def _not_segmenting(totals: Mapping[str, Usage]) -> list[str]:
-    """Those with no segment anywhere, if they marked another layer, or if two others can do without them."""
-    idle = [name for name, usage in totals.items() if not usage.segments]
-    if len(totals) - len(idle) >= 2:
-        return idle
-    return [name for name in idle if totals[name].spans] if len(idle) < len(totals) else []
+def _not_segmenting(measured: Sequence[_Measured], keep_unmarked: bool) -> list[str]:
+    """Those who have marked segments nowhere, while somebody has.
+
+    With `keep_unmarked`, one who has marked nothing at all stays, unless two others can do without them.
+    """
+    working = {name for one in measured for name in one.usage if name not in one.unmarked}
+    idle = list(dict.fromkeys(name for one in measured for name in one.unmarked if name not in working))
+    if keep_unmarked and len(working) < 2:
+        idle = [name for name in idle if any(name in one.started for one in measured)]
+    return idle if working else []

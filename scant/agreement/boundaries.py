@@ -15,10 +15,11 @@ from scant.metrics.matching import matched
 from scant.metrics.segmentation import sds_lengths
 from scant.schema import SDS
 from scant.segmentation import Segmentation
+from scant.util.messages import listed
 
 
 @dataclass(frozen=True, slots=True)
-class Scores:
+class Kappas:
     """With more than two annotators, `kappa` and `chance` are means over the pairs."""
 
     kappa: float | None = None
@@ -33,7 +34,7 @@ class Scores:
         return beyond_chance(self.kappa, self.chance)
 
     @classmethod
-    def averaged(cls, scores: Sequence["Scores"]) -> "Scores":
+    def averaged(cls, scores: Sequence["Kappas"]) -> "Kappas":
         defined = [(s.kappa, s.chance, s.fleiss, s.alpha) for s in scores if s.kappa is not None]
         if not defined:
             return cls(reason="kappa is undefined on every document")
@@ -49,11 +50,11 @@ class Scores:
 
 
 @dataclass(frozen=True, slots=True)
-class DocumentScores:
+class DocumentKappas:
     """One document at one window."""
 
     id: str
-    scores: Scores
+    scores: Kappas
     pairs: Mapping[Pair, float | None]
     median_length: float | None
 
@@ -63,16 +64,16 @@ class WindowResult:
     """All documents at one window."""
 
     window: str
-    mean: Scores
+    mean: Kappas
     interval: tuple[float, float] | None
     """The 95% bootstrap interval of the mean kappa, resampling documents."""
     pairs: Mapping[Pair, float | None]
-    documents: Sequence[DocumentScores]
+    documents: Sequence[DocumentKappas]
     signature: str
 
     @classmethod
     def of(
-        cls, window: Window, documents: Sequence[DocumentScores], seed: int, signature: str
+        cls, window: Window, documents: Sequence[DocumentKappas], seed: int, signature: str
     ) -> "WindowResult":
         by_pair = defaultdict(list)
         for document in documents:
@@ -81,7 +82,7 @@ class WindowResult:
         scores = [document.scores for document in documents]
         interval = bootstrap_interval([score.kappa for score in scores], seed)
         pairs = {pair: mean(kappas) for pair, kappas in by_pair.items()}
-        return cls(str(window), Scores.averaged(scores), interval, pairs, documents, signature)
+        return cls(str(window), Kappas.averaged(scores), interval, pairs, documents, signature)
 
     def as_json(self) -> dict[str, object]:
         interval: dict[str, object] = {"interval": self.interval}
@@ -101,13 +102,13 @@ class WindowResult:
 
 def score_document(
     name: str, sides: Mapping[str, Segmentation], windows: Sequence[Window], thesis: bool, seed: int
-) -> list[DocumentScores]:
+) -> list[DocumentKappas]:
     """Score one document at each window."""
     boundaries = {annotator: side.boundaries() for annotator, side in sides.items()}
     median = median_length([sds_lengths(side) for side in sides.values()], pooled=not thesis)
     size = max((len(side.sentences) for side in sides.values()), default=0)
     if reason := _unscorable(boundaries, size, thesis):
-        return [DocumentScores(name, Scores(reason=reason), {}, median)] * len(windows)
+        return [DocumentKappas(name, Kappas(reason=reason), {}, median)] * len(windows)
     reaches = [window.reach(median, strict=thesis) for window in windows]
     runs = {annotator: _runs(side) for annotator, side in sides.items()}
     pairs = list(combinations(sides, 2))
@@ -116,10 +117,10 @@ def score_document(
     results = []
     for tables, levels in zip(zip(*counts, strict=True), zip(*chances, strict=True), strict=True):
         kappas = dict(zip(pairs, map(cohen_kappa, tables), strict=True))
-        scores = Scores(
+        scores = Kappas(
             mean(kappas.values()), mean(levels), fleiss_kappa(tables), krippendorff_alpha(tables, len(sides))
         )
-        results.append(DocumentScores(name, scores, kappas, median))
+        results.append(DocumentKappas(name, scores, kappas, median))
     return results
 
 
@@ -129,7 +130,7 @@ def _counts(first: Sequence[int], second: Sequence[int], sentences: int, reach: 
 
 def _unscorable(boundaries: Mapping[str, Sequence[int]], sentences: int, thesis: bool) -> str | None:
     if len(boundaries) < 2:
-        return "it has no two annotators who mark segments"
+        return f"only {listed(list(boundaries))} marked segments" if boundaries else "nobody marked segments"
     if not sentences:
         return EMPTY_TEXT
     if not any(boundaries.values()):

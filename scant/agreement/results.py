@@ -6,13 +6,16 @@ from typing import Any
 
 from scant.agreement.boundaries import WindowResult
 from scant.agreement.habits import Habits
+from scant.agreement.layers import LayerResult
 from scant.agreement.origins import Start
-from scant.comparison.layer import LayerResult
 from scant.comparison.pairs import Pair
-from scant.comparison.reasons import grouped
+from scant.comparison.reasons import FEW, Remark, grouped
 from scant.metrics.averages import Scores, mean
+from scant.metrics.leniency import Window
 from scant.util.messages import counted, listed
 from scant.util.tables import Cell, Table, render
+
+_CHANCE = "chance: kappa with the segments shuffled. corrected: (kappa - chance) / (1 - chance)."
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +34,16 @@ class Agreement:
     habits: Habits
     origins: Sequence[Start]
     """The predictions that annotations started from. One that is `shared` inflates agreement."""
-    thesis: bool = False
+    thesis: bool
+    keep_unmarked: bool
+    unstarted: Mapping[str, Sequence[str]]
+    """The documents that were left out since under two annotators have begun them, each with any who has."""
+    renamed: Sequence[Remark]
+    leading_windows: Sequence[str]
+    """Those in the short form."""
 
     def __repr__(self) -> str:
-        return render(self.tables())
+        return render(self.summary())
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -46,7 +55,40 @@ class Agreement:
             "unmarked": self.unmarked,
             "not_segmenting": self.not_segmenting,
             "origins": [start.as_json() for start in self.origins],
+            "unstarted": [{"id": name, "started_by": names} for name, names in self.unstarted.items()],
+            "notes": grouped(self._remarks()),
         }
+
+    def summary(self) -> list[Table]:
+        """The short form: a row or two for each layer, and all that changes how they are to be read."""
+        if self.thesis:
+            return self.tables()
+        layers = [one for one in self.layers.values() if one.layer.leading]
+        # Those who mark only VDL or entities need not be told that they have no scenes.
+        segmented = any(usage.segments for usage in self.habits.totals.values()) or not layers
+        rows: list[list[Cell]] = [
+            [
+                *(f"scene boundaries, {Window.parse(one.window).in_words()}", "kappa", one.mean.kappa),
+                *(one.interval or (None, None)),
+                *(one.mean.chance, one.mean.corrected, self._scored()),
+            ]
+            for one in self.results
+            if one.window in self.leading_windows and segmented
+        ]
+        rows += [
+            [one.layer.described(one.mean), measure, one.mean[key], "", "", "", "", one.scored]
+            for one in layers
+            for key, measure in one.layer.leading.items()
+        ]
+        columns = ["on", "measure", "score", "95% from", "to", "chance", "corrected", "documents"]
+        notes = [f"1 is full agreement. {_CHANCE}"] * segmented
+        notes += [*grouped(self._remarks(segmented), FEW), *self.habits.warnings()]
+        notes += [note for one in layers for note in one.caveats(self.unstarted)]
+        if not segmented:
+            columns, rows = [*columns[:3], columns[-1]], [[*row[:3], row[-1]] for row in rows]
+        signatures = [self._signature()] if segmented else [f"Signature: {one.signature}" for one in layers]
+        notes += ["--all adds every score, pair and document.", *signatures]
+        return [Table(f"Agreement of {listed(self.annotators)}", columns, rows, notes)]
 
     def tables(self) -> list[Table]:
         layers = [layer.table() for layer in self.layers.values()]
@@ -54,7 +96,8 @@ class Agreement:
             return [self._thesis_table(), *layers]
         pairwise = [self._by_pair()] if len(self.annotators) > 2 else []
         by_document = [self._by_document(), *([self._layers_by_document()] if layers else [])]
-        return [self._overall(), *pairwise, self.habits.table(), *layers, *by_document]
+        habits = [self.habits.table()] if self.habits.totals else []
+        return [self._overall(), *pairwise, *habits, *layers, *by_document]
 
     def flat(self) -> Table:
         """One row a score. A row with no pair, or with no document, is over all of them."""
@@ -89,11 +132,13 @@ class Agreement:
         for result in self.results:
             kappa, *others = result.mean.by_name().values()
             rows.append([result.window, kappa, *(result.interval or (None, None)), *others])
-        scored = sum(document.scores.kappa is not None for document in self.results[0].documents)
+        scored = self._scored()
         compared = [name for name in self.annotators if name not in self.not_segmenting] or ["nobody"]
         title = f"Agreement on SDS boundaries: {listed(compared)}; mean of {counted(scored, 'document')}"
-        reading = "chance: kappa with the segments shuffled. corrected: (kappa - chance) / (1 - chance)."
-        return Table(title, columns, rows, [reading, *self._caveats()])
+        return Table(title, columns, rows, [_CHANCE, *self._caveats()])
+
+    def _scored(self) -> int:
+        return sum(document.scores.kappa is not None for document in self.results[0].documents)
 
     def _by_pair(self) -> Table:
         rows = [[*pair, *(result.pairs[pair] for result in self.results)] for pair in self.results[0].pairs]
@@ -141,14 +186,27 @@ class Agreement:
         return [f"N={result.window}" for result in self.results]
 
     def _caveats(self) -> list[str]:
-        undefined = [one for one in self.results[0].documents if one.scores.kappa is None]
-        remarks = [
-            *(remark for start in self.origins for remark in start.remarks()),
-            *((f"Undefined, since {one.scores.reason}", one.id) for one in undefined),
-            *((f"Unpaired, only {annotator} has", name) for name, annotator in self.unpaired.items()),
-            *(("Left out, having marked no segment anywhere", name) for name in self.not_segmenting),
-            *(("No segments, so read as all non-scene", name) for name in self.unmarked),
-        ]
+        return [*grouped(self._remarks()), self._signature()]
+
+    def _remarks(self, on_boundaries: bool = True) -> Iterator[Remark]:
+        yield from (remark for start in self.origins for remark in start.remarks())
+        yield from self.renamed
+        yield from ((f"Unpaired, only {annotator} has", name) for name, annotator in self.unpaired.items())
+        for name, started in self.unstarted.items():
+            yield f"Left out, as not started by anybody{f' but {started[0]}' if started else ''}", name
+        if not on_boundaries:
+            return
+        undefined = {one.id: one.scores.reason for one in self.results[0].documents if one.scores.reason}
+        for name, reason in undefined.items():
+            if name not in self.unstarted:
+                yield f"No kappa on boundaries, since {reason}", name
+        yield from (("No boundaries, having marked no segment anywhere", one) for one in self.not_segmenting)
+        if self.keep_unmarked:
+            yield from (("No segments, so read as all non-scene", name) for name in self.unmarked)
+        else:  # two others were compared without them
+            named = {f"{annotator}/{name}" for annotator in self.annotators for name in undefined}
+            yield from (("No segments yet, so left out", name) for name in self.unmarked if name not in named)
+
+    def _signature(self) -> str:
         _, settings = self.results[0].signature.split("|", 1)
-        signature = f"Signature: window:{','.join(result.window for result in self.results)}|{settings}"
-        return [*grouped(remarks), signature]
+        return f"Signature: window:{','.join(result.window for result in self.results)}|{settings}"

@@ -8,9 +8,9 @@ from scant.cli.common import (
     example,
     list_option,
     reading_options,
+    score_options,
     seed_option,
     show_scores,
-    table_options,
 )
 
 
@@ -24,13 +24,17 @@ from scant.cli.common import (
 @click.option("--thesis", is_flag=True, help="Print Table 5.5 of the thesis, under its conventions.")
 @click.option("--gamma", is_flag=True, help="Add gamma, which is slow and needs the gamma extra.")
 @click.option("--kappa-only", is_flag=True, help="Compare SDS boundaries, and no other layer.")
+@click.option("--keep-unmarked", is_flag=True, help="Read an annotation with no segments as all non-scene.")
 @list_option("--annotator", metavar="A,B", help="Compare only these annotators.")
 @seed_option
 @reading_options
-@table_options
-def command(sources: tuple[str, ...], window: list[str], form: str, out: str | None, **options: Any) -> None:
+@score_options
+def command(
+    sources: tuple[str, ...], window: list[str], form: str, out: str | None, full: bool, **options: Any
+) -> None:
     """Measure agreement within a project, or between sources.
 
     SOURCE is a project, with a sub-folder for each annotator. Several sources each stand for an annotator.
     """
-    show_scores(scant.agree(sources, window=window or None, **options), form, out)
+    result = scant.agree(sources, window=window or None, **options)
+    show_scores(result, form, out, full, result.flat)

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 import click
 
-from scant.util.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES, Result, Table, present
+from scant.util.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES, Result, Table, present, render
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -142,6 +142,10 @@ def _sparing_inputs(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 table_options = output_options("csv", "latex")
+score_options = together(
+    click.option("--all", "full", is_flag=True, help="Print every table. JSON and CSV always hold it all."),
+    table_options,
+)
 
 
 def show(result: Result, form: str, out: str | None) -> None:
@@ -150,18 +154,22 @@ def show(result: Result, form: str, out: str | None) -> None:
         note(*(line for table in result.tables() for line in table.notes))
 
 
-class Scores(Result, Protocol):
-    def flat(self) -> Table: ...
+class Summarised(Result, Protocol):
+    def summary(self) -> Sequence[Table]: ...
 
 
-def show_scores(result: Scores, form: str, out: str | None) -> None:
-    """For a result of several tables, whose CSV must still load as one."""
-    if form == "csv":
-        table = result.flat()
+def show_scores(
+    result: Summarised, form: str, out: str | None, full: bool, flat: Callable[[], Table] | None = None
+) -> None:
+    """For a result with a short form. `flat` gives its several tables as one, so that the CSV loads."""
+    if form == "csv" and flat:
+        table = flat()
         emit(table.as_csv(), out)
         note(*table.notes)
-    else:
+    elif full or form in ("csv", "json"):
         show(result, form, out)
+    else:
+        emit(render(result.summary(), form), out)
 
 
 def emit(content: str, out: str | None = None) -> None:

@@ -36,4 +36,5 @@ def command(gold: str, predicted: str, form: str, out: str | None, **options: An
 
     GOLD and PREDICTED are sources, such as brat folders, whose documents pair by id.
     """
-    show_scores(scant.evaluate(gold, predicted, **options), form, out)
+    result = scant.evaluate(gold, predicted, **options)
+    show_scores(result, form, out, True, result.flat)

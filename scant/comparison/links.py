@@ -1,21 +1,22 @@
-"""Agreement on links. Only those between SDSs that both annotators marked are compared.
+"""Compare links. One whose SDSs only one side marked differs because the boundaries do.
 
-Any other link differs because the boundaries do, which kappa has counted already.
+Between annotators it is left out, since kappa has counted it already. Against gold it is an error, or a
+prediction could gain by missing scenes.
 """
 # ruff: noqa: RUF012 - `Layer` declares these attributes as read-only mappings
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import comb
 from typing import NamedTuple
 
 from scant.comparison.layer import Layer
 from scant.comparison.pairs import Side
-from scant.metrics.averages import Scores, share
-from scant.metrics.classification import pooled, retrieval
+from scant.metrics.averages import Fraction, Scores, share
+from scant.metrics.classification import Matches, pooled
 from scant.metrics.kappa import nominal_agreement
 from scant.metrics.overlap import counterparts
-from scant.schema import CONCURRENT, PROGRESSION_TYPES, SAME_SCENE, SDS
+from scant.schema import CONCURRENT, LINK_LAYER, PROGRESSION_TYPES, SAME_SCENE, SDS, SEGMENT_LAYER
 from scant.text.offsets import Range
 
 _COMPARABLE = "comparable: the share that lies between SDSs that both marked. The other scores are of those."
@@ -35,48 +36,65 @@ class _Scenes(NamedTuple):
 
 
 class _Links(NamedTuple):
-    """How many links there are: in all, comparable on each side, and the same on both."""
+    drawn: Matches
+    comparable: Matches
+    """Of those between SDSs that both sides marked."""
 
-    drawn: int
-    first: int
-    second: int
-    matches: int
+    @classmethod
+    def total(cls, tallies: Iterable["_Links"]) -> "_Links":
+        parts = list(tallies)
+        return cls(Matches.total(one.drawn for one in parts), Matches.total(one.comparable for one in parts))
+
+    def agreement(self) -> Scores:
+        kept, drawn = (one.gold + one.predicted for one in (self.comparable, self.drawn))
+        return {"f1": self.comparable.scores()["f1"], "comparable": share(kept, drawn)}
+
+    def against_gold(self) -> Scores:
+        among = self.agreement()
+        return {**self.drawn.scores(), "comparable": among["comparable"], "comparable_f1": among["f1"]}
 
 
-def _link_scores(tallies: Iterable[_Links]) -> Scores:
-    drawn, first, second, matches = map(sum, zip(*tallies, strict=True))
-    return {"f1": retrieval(matches, first, second).f1, "comparable": share(first + second, drawn)}
+def _has_links(side: Side, *types: str) -> bool:
+    annotation = side.document.annotation
+    return LINK_LAYER in annotation.empty_layers or any(arc.type in types for arc in annotation.relations)
 
 
 class SameScene(Layer[_Scenes, _Links]):
     """A link is any two SDSs of one scene, so it does not matter which arcs were drawn to join them."""
 
     name = "same_scene"
-    title = "Agreement on same-scene links"
+    subject = "same-scene links"
     headings = {"f1": "F1", "comparable": "comparable"}
     headlines = {"f1": "same-scene F1"}
+    leading = measures = {"f1": "F1"}
     legend = _COMPARABLE
     undefined = "no link lies between SDSs that both marked"
     settings = {"overlap": "over-half"}
-    may_be_empty = True
 
-    def is_used(self, side: Side) -> bool:
-        return any(arc.type == SAME_SCENE for arc in side.document.annotation.relations)
+    def is_marked(self, side: Side) -> bool:
+        return _has_links(side, SAME_SCENE)
+
+    def may_be_empty(self, side: Side) -> bool:
+        return SEGMENT_LAYER in side.document.layers
 
     def marks(self, side: Side) -> _Scenes:
         return _Scenes.of(side)
 
     def compare(self, first: _Scenes, second: _Scenes) -> _Links:
         shared = [(first.scenes[a], second.scenes[b]) for a, b in counterparts(first.extents, second.extents)]
-        return _Links(
-            _pairs_within(first.scenes) + _pairs_within(second.scenes),
-            _pairs_within(ours for ours, _ in shared),
-            _pairs_within(theirs for _, theirs in shared),
-            _pairs_within(shared),
-        )
+        both = _pairs_within(shared)
+        comparable = (_pairs_within(pair[side] for pair in shared) for side in (0, 1))
+        drawn = (_pairs_within(side.scenes) for side in (first, second))
+        return _Links(Matches(both, *drawn), Matches(both, *comparable))
 
     def score(self, tallies: Sequence[_Links]) -> Scores:
-        return _link_scores(tallies)
+        return _Links.total(tallies).agreement()
+
+    def against_gold(self, tallies: Sequence[_Links]) -> Scores:
+        return _Links.total(tallies).against_gold()
+
+    def fractions(self, tally: _Links) -> Mapping[str, Sequence[Fraction]]:
+        return {"f1": [tally.drawn.f1_fraction]}
 
 
 def _pairs_within(groups: Iterable[object]) -> int:
@@ -96,7 +114,7 @@ class _Typed(NamedTuple):
 
 class Progression(Layer[_Arcs, _Typed]):
     name = "progression"
-    title = "Agreement on progression links"
+    subject = "progression links"
     headings = {
         "f1": "F1",
         "type_agreement": "type agreed",
@@ -104,12 +122,13 @@ class Progression(Layer[_Arcs, _Typed]):
         "comparable": "comparable",
     }
     headlines = {"f1": "progression F1"}
+    leading = measures = {"f1": "F1"}
     legend = _COMPARABLE
     undefined = "the links that both drew are none, or all of one type"
     settings = SameScene.settings
 
-    def is_used(self, side: Side) -> bool:
-        return any(arc.type in PROGRESSION_TYPES for arc in side.document.annotation.relations)
+    def is_marked(self, side: Side) -> bool:
+        return _has_links(side, *PROGRESSION_TYPES)
 
     def marks(self, side: Side) -> _Arcs:
         extents, scenes = _Scenes.of(side)
@@ -132,12 +151,19 @@ class Progression(Layer[_Arcs, _Typed]):
         theirs = {ends: kind for ends, kind in second.types.items() if partnered.issuperset(ends)}
         types = Counter((kind, theirs[ends]) for ends, kind in ours.items() if ends in theirs)
         matches = sum(types[kind, kind] for kind in PROGRESSION_TYPES)
-        return _Typed(_Links(len(first.types) + len(second.types), len(ours), len(theirs), matches), types)
+        drawn = Matches(matches, len(first.types), len(second.types))
+        return _Typed(_Links(drawn, Matches(matches, len(ours), len(theirs))), types)
 
     def score(self, tallies: Sequence[_Typed]) -> Scores:
-        types = nominal_agreement(pooled(tally.types for tally in tallies))
-        return {
-            **_link_scores(tally.links for tally in tallies),
-            "type_agreement": types["agreement"],
-            "type_kappa": types["kappa"],
-        }
+        return {**_Links.total(one.links for one in tallies).agreement(), **_type_scores(tallies)}
+
+    def against_gold(self, tallies: Sequence[_Typed]) -> Scores:
+        return {**_Links.total(one.links for one in tallies).against_gold(), **_type_scores(tallies)}
+
+    def fractions(self, tally: _Typed) -> Mapping[str, Sequence[Fraction]]:
+        return {"f1": [tally.links.drawn.f1_fraction]}
+
+
+def _type_scores(tallies: Sequence[_Typed]) -> Scores:
+    types = nominal_agreement(pooled(tally.types for tally in tallies))
+    return {"type_agreement": types["agreement"], "type_kappa": types["kappa"]}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from scant.comparison.reasons import Remark
 from scant.corpus.checks import text_difference
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
@@ -93,6 +94,8 @@ class Pairing(NamedTuple):
     panels: list[Panel]
     unpaired: dict[str, str]
     """The ids that only one annotator has, each with that annotator."""
+    renamed: list[Remark]
+    """The documents that were paired by their text."""
 
 
 def read_sources(
@@ -121,7 +124,13 @@ def read_sources(
 def pair_up(
     sources: Sequence[Source], annotator: str | Iterable[str] = (), **options: "Unpack[ReadingOptions]"
 ) -> Pairing:
-    """Pair the annotators of one project, or several sources that each stand for an annotator."""
+    """Pair by id the annotators of one project, or several sources that each stand for an annotator."""
+    return pair_sides(read_sides(sources, annotator, **options), by_text=False)
+
+
+def read_sides(
+    sources: Sequence[Source], annotator: str | Iterable[str] = (), **options: "Unpack[ReadingOptions]"
+) -> dict[str, Corpus]:
     chosen = as_list(annotator)
     corpora = read_sources(sources, chosen, by_annotator=len(sources) == 1, **options)
     if len(corpora) == 1:
@@ -133,7 +142,7 @@ def pair_up(
             f"{corpora[0].name} has {'only ' + listed(list(sides)) if sides else 'no annotators'}; "
             "give a folder with a sub-folder for each annotator, or two sources"
         )
-    return pair_sides(sides)
+    return sides
 
 
 def _independent(project: Corpus) -> list[str]:
@@ -141,15 +150,41 @@ def _independent(project: Corpus) -> list[str]:
     return [name for name in project.annotators if name not in project.derived]
 
 
-def pair_sides(sides: Mapping[str, Corpus]) -> Pairing:
-    """Pair named corpora by document id. Single files pair whatever they are called."""
-    every = _panels(sides, as_one=_are_single_files(sides.values()))
+def pair_sides(sides: Mapping[str, Corpus], by_text: bool = True) -> Pairing:
+    """Pair named corpora by document id, and then by text. Single files pair whatever they are called."""
+    every, renamed = _panels(sides, as_one=_are_single_files(sides.values())), []
+    if by_text:
+        every, renamed = _joined_by_text(every, list(sides))
     panels = [panel for panel in every if len(panel.entries) > 1]
     if not panels:
         held = "; ".join(f"{name} has {listed(corpus.ids, 3)}" for name, corpus in sides.items())
-        raise ScantError(f"no document has the same id on two sides ({held}); give the files the same names")
+        raise ScantError(
+            f"no document has the same id{' or text' * by_text} on two sides ({held}); "
+            "give the files the same names"
+        )
     unpaired = {panel.id: next(iter(panel.entries)) for panel in every if len(panel.entries) == 1}
-    return Pairing(list(sides), panels, unpaired)
+    return Pairing(list(sides), panels, unpaired, renamed)
+
+
+def _joined_by_text(panels: Sequence[Panel], sides: Sequence[str]) -> tuple[list[Panel], list[Remark]]:
+    """Join the panels that hold one text under several ids, unless a side has it in two of them."""
+    alone = {side for panel in panels if len(panel.entries) == 1 for side in panel.entries}
+    partners = {panel.id for panel in panels if alone - panel.entries.keys()}
+    by_text = defaultdict(list)
+    for panel in panels if partners else ():
+        if panel.id in partners or len(panel.entries) == 1:
+            entry, options = next(iter(panel.entries.values()))
+            by_text[entry.document(options).layout.checksum].append(panel)
+    joined, renamed = {panel.id: panel for panel in panels}, []
+    for group in by_text.values():
+        found = {side: entry for panel in group for side, entry in panel.entries.items()}
+        if len(found) == sum(len(panel.entries) for panel in group):
+            first, *others = sorted(group, key=lambda panel: min(map(sides.index, panel.entries)))
+            joined[first.id] = Panel(first.id, {side: found[side] for side in sides if side in found})
+            for other in others:
+                del joined[other.id]
+                renamed.append(("Paired by text, since the ids differ", f"{first.id} = {other.id}"))
+    return list(joined.values()), renamed
 
 
 def every_panel(corpora: Sequence[Corpus]) -> list[Panel]:
@@ -159,7 +194,7 @@ def every_panel(corpora: Sequence[Corpus]) -> list[Panel]:
     else:
         sides = _sides_of_sources(corpora, ())
     one_text = _are_single_files(corpora) and len({one.content for corpus in corpora for one in corpus}) == 1
-    panels = _panels(sides, as_one=one_text)
+    panels, _ = _joined_by_text(_panels(sides, as_one=one_text), list(sides))
     placed = {id(entry) for panel in panels for entry, _ in panel.entries.values()}
     return panels + [
         Panel(entry.id, {short_name(corpus.name): (entry, corpus.options)})
@@ -192,7 +227,7 @@ def _require_annotators(corpora: Sequence[Corpus], chosen: Iterable[str]) -> Non
 
 def _sides_of_sources(corpora: Sequence[Corpus], chosen: Sequence[str]) -> dict[str, Corpus]:
     sides: dict[str, Corpus] = {}
-    for label, corpus in zip(_distinct([corpus.name for corpus in corpora]), corpora, strict=True):
+    for label, corpus in zip(distinct_names([corpus.name for corpus in corpora]), corpora, strict=True):
         names = [name for name in chosen if name in corpus.annotators] or _present(corpus)
         if len(names) > 1:
             sides |= {f"{label}/{name}": corpus.by(name) for name in names}
@@ -206,7 +241,7 @@ def short_name(source: str, parts: int = 1) -> str:
     return Path(*Path(os.path.abspath(source)).parts[-parts:]).as_posix()
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
+def distinct_names(names: Sequence[str]) -> list[str]:
     """The shortest labels that tell the sources apart."""
     for parts in range(1, max(len(Path(name).parts) for name in names) + 2):
         if len(set(labels := [short_name(name, parts) for name in names])) == len(names):

@@ -78,7 +78,7 @@ def evaluate(
         raise UsageError(
             f"{found.name} has several annotators; give --predicted-annotator: {listed(found.annotators)}"
         )
-    _, panels, unpaired = pair_sides({GOLD: expected, PREDICTED: found})
+    _, panels, unpaired, _ = pair_sides({GOLD: expected, PREDICTED: found})
     lone = [entry for entry in expected.entries if entry.id in unpaired]
     missing = [entry.id for entry in lone]
     if not skip_missing:

@@ -9,6 +9,8 @@ from scant.errors import UsageError
 RESAMPLES = 2000
 
 Scores = Mapping[str, float | None]
+Fraction = tuple[float, float]
+"""A numerator and a denominator, each of which adds up over documents."""
 
 
 def mean(scores: Iterable[float | None]) -> float | None:

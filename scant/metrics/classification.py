@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
+from scant.metrics.averages import Fraction
+
 Label = TypeVar("Label", bound=Hashable)
 Confusion = Mapping[tuple[Label, Label], int]
 """How many items have each (gold, predicted) pair of labels."""
@@ -37,13 +39,32 @@ def retrieval(matches: int, gold: int, predicted: int) -> Retrieval:
     return Retrieval(matches / (predicted or 1), matches / (gold or 1), 2 * matches / (gold + predicted))
 
 
+class Matches(NamedTuple):
+    """How many items both sides have, and how many each has."""
+
+    both: int = 0
+    gold: int = 0
+    predicted: int = 0
+
+    @classmethod
+    def total(cls, parts: Iterable["Matches"]) -> "Matches":
+        return cls(*map(sum, zip(*parts, strict=True)))
+
+    @property
+    def f1_fraction(self) -> Fraction:
+        return 2 * self.both, self.gold + self.predicted
+
+    def scores(self, prefix: str = "") -> dict[str, float | None]:
+        return {prefix + name: value for name, value in retrieval(*self)._asdict().items()}
+
+
 def confusion(gold: Iterable[Label], predicted: Iterable[Label]) -> Counter[tuple[Label, Label]]:
     return Counter(zip(gold, predicted, strict=True))
 
 
-def pooled(parts: Iterable[Confusion[Label]]) -> Counter[tuple[Label, Label]]:
+def pooled(parts: Iterable[Mapping[Label, int]]) -> Counter[Label]:
     """The counts of several documents or folds together."""
-    counts: Counter[tuple[Label, Label]] = Counter()
+    counts: Counter[Label] = Counter()
     for part in parts:
         counts.update(part)
     return counts

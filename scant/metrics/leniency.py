@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from scant.errors import UsageError
+from scant.util.messages import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,11 @@ class Window:
 
     def __str__(self) -> str:
         return f"{self.size}{'%' * self.relative}"
+
+    def in_words(self) -> str:
+        if not self.size:
+            return "exact"
+        return f"within {f'{self} of an SDS' if self.relative else counted(self.size, 'sentence')}"
 
     def reach(self, median_length: float | None, strict: bool = False) -> int:
         """The largest distance that matches. `strict` keeps it below the window, as Table 5.5 does."""
