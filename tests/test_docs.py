@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 from pkgutil import iter_modules
 
@@ -19,6 +20,7 @@ from conftest import ROOT
 
 import scant
 from scant.corpus.loader import ReadingOptions
+from scant.models.base import Model
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -108,12 +110,32 @@ def test_the_reference_lists_only_attributes_that_exist():
         assert set(re.findall(r"`(\w+)[`(]", cell)) <= known, name
 
 
-@pytest.mark.parametrize("option", ReadingOptions.__annotations__)
-def test_each_reading_option_is_explained_wherever_it_is_taken(option):
-    functions = [named for name in scant.__all__ if inspect.isfunction(named := getattr(scant, name))]
-    takers = [scant.read, *(one for one in functions if "options" in inspect.signature(one).parameters)]
-    assert [one.__name__ for one in takers if f"`{option}`" not in one.__doc__] == []
-    assert f"\n| `{option}` |" in REFERENCE
+def documented_calls():
+    """Each function and constructor of the package, and each method that the reference names."""
+    named = [getattr(scant, name) for name in scant.__all__]
+    kinds = [one for one in named if inspect.isclass(one) and not issubclass(one, Exception | Warning)]
+    methods = [
+        getattr(kind, name)
+        for kind in (*kinds, Model)
+        for name in sorted(set(re.findall(r"(\w+)\(", REFERENCE)))
+        if callable(getattr(kind, name, None))
+    ]
+    return [*filter(inspect.isfunction, named), *(one for one in kinds if one is not scant.Corpus), *methods]
+
+
+@pytest.mark.parametrize("call", documented_calls(), ids=lambda call: call.__qualname__)
+def test_every_parameter_is_described(call):
+    parameters = set(inspect.signature(call).parameters) - {"self"}
+    described = set(re.findall(r"^ +\**(\w+): \S", inspect.getdoc(call), re.MULTILINE))
+    assert described == parameters
+    if "options" in parameters:
+        assert all(f"`{option}`" in call.__doc__ for option in ReadingOptions.__annotations__)
+
+
+def test_no_class_name_is_used_twice():
+    sources = "\n".join(path.read_text("utf-8") for path in (ROOT / "scant").rglob("*.py"))
+    names = Counter(re.findall(r"^class (\w+)", sources, re.MULTILINE))
+    assert [name for name, uses in names.items() if uses > 1] == []
 
 
 def test_the_map_of_the_code_has_the_layers_and_the_whole_tree():

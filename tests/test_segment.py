@@ -258,3 +258,35 @@ def test_training_learns_the_labels_and_records_the_unlabelled_texts(cli, tmp_pa
     assert "was trained on shop" in cli("evaluate", tmp_path / "out", tmp_path / "out", code=1).stderr
     with pytest.raises(scant.ScantError, match="holds the held-out text"):
         scant.train("segmenter", "sample:train", dev=[scant.segment(SHOP).document], settings=chosen)
+
+
+@pytest.mark.parametrize(
+    "note", ["[Illustration: The shop. Ines at the counter.]", "[Footnote 1: A kind of lamp.]"]
+)
+def test_a_scene_goes_round_a_note(note):
+    talk = '"Is it late?" she asked.\n\n"Not yet," he said.\n\n'
+    text = f"{SHOP}\n\n{talk}{note}\n\n{talk}"
+    outline = scant.segment(text)
+    assert len(outline) == len(scant.segment(text.replace(note, "")))
+    assert [one.type for one in outline.passages][-3:] == ["SDS", "note", "SDS"]
+    assert outline.passages[-3].scene == outline.passages[-1].scene == len(outline.document.scenes)
+    assert sum(scene.words for scene in outline) == len(text.replace(note, "").split())
+    assert not scant.validate(outline.document).problems
+    assert len(scant.segment(text, scenes=3)) == 3
+
+
+def test_a_passage_has_its_chapters_heading_and_position():
+    book = f"Prologue\n\n{STORY}\n\nChapter 1\n\n{STORY}\n\nChapter 2\n\n{STORY}"
+    places = {(one.chapter, one.heading) for one in scant.segment(book)}
+    assert places == {(1, "Prologue"), (2, "Chapter 1"), (3, "Chapter 2")}
+
+
+@pytest.mark.parametrize("command", [["segment"], ["vdl"], ["report", "-o", "page.html"]])
+def test_every_command_has_the_doubts_of_init(cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    book = write(tmp_path / "book.txt", "".join(f"Chapter {number}\n\n{STORY}\n\n" for number in (1, 2, 4)))
+    said = cli("init", "p", book, "--annotators", "a", "--chapters").stderr.splitlines()
+    [doubt] = [line for line in said if line.startswith("warning")]
+    assert doubt in cli(*command, book).stderr
+    with pytest.warns(scant.ScantWarning, match="Chapter 4"):
+        scant.segment(book)

@@ -68,8 +68,16 @@ def _stretches(text: str, contents: Contents, paragraphs: Sequence[Range]) -> It
             yield part.start, part.end, "front-matter" if part.kind == "front" else "back-matter"
         else:
             if part.start < part.body:
-                yield part.start, part.body, "heading"
+                yield part.start, part.body, "front-matter" if _is_title(part, contents) else "heading"
             yield from _body(text, part, bodies[part], notes)
+
+
+def _is_title(chapter: Chapter, contents: Contents) -> bool:
+    """Whether its heading names the whole story, and no part of it."""
+    if len(contents.chapters) > 1:
+        return False
+    heading = _subheading(chapter.heading)
+    return heading is not None and heading.rank == "title"
 
 
 def _body(
