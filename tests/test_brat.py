@@ -7,7 +7,7 @@ from scant import brat
 EVERY_KIND = {
     "T1\tSDS 0 4;6 9\tOrla lit": brat.TextBound("T1", "SDS", ((0, 4), (6, 9)), "Orla lit"),
     "T2_b\tTime 0 3\ta\tb": brat.TextBound("T2_b", "Time", ((0, 3),), "a\tb"),
-    "R1\tsequence Arg1:T1 Arg2:T2\t": brat.Relation("R1", "sequence", (("Arg1", "T1"), ("Arg2", "T2"))),
+    "R1\tsequence Arg1:T1 Arg2:T2\t": brat.BinaryRelation("R1", "sequence", (("Arg1", "T1"), ("Arg2", "T2"))),
     "*\tsame T1 T2 T3": brat.Equivalence("*", "same", ("T1", "T2", "T3")),
     "A1\tRole T1 main": brat.Attribute("A1", "Role", "T1", "main"),
     "M1\tImplicit T1": brat.Attribute("M1", "Implicit", "T1"),

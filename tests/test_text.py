@@ -114,8 +114,8 @@ def test_a_range_that_surely_holds_a_sentence_does(text, data):
 
 def test_a_speech_tag_far_past_a_range_still_counts():
     text = 'She went. Go on!"' + " " * 118 + "Tom said."
-    assert not surely_holds_a_sentence(text, 0, 17)
-    assert surely_holds_a_sentence(text.replace("said", "left"), 0, 17)
+    assert not surely_holds_a_sentence(text, 4, 17)
+    assert surely_holds_a_sentence(text.replace("said", "left"), 4, 17)
 
 
 def test_tokens():

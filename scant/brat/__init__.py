@@ -7,6 +7,7 @@ from scant.brat.lines import format_lines, format_record, mark, rewrite
 from scant.brat.parser import parse
 from scant.brat.records import (
     Attribute,
+    BinaryRelation,
     Equivalence,
     Event,
     Line,
@@ -14,12 +15,12 @@ from scant.brat.records import (
     Normalization,
     Note,
     Record,
-    Relation,
     TextBound,
 )
 
 __all__ = [
     "Attribute",
+    "BinaryRelation",
     "Equivalence",
     "Event",
     "Line",
@@ -27,7 +28,6 @@ __all__ = [
     "Normalization",
     "Note",
     "Record",
-    "Relation",
     "TextBound",
     "format_lines",
     "format_record",

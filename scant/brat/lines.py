@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from scant.brat.records import (
     Argument,
     Attribute,
+    BinaryRelation,
     Equivalence,
     Event,
     Line,
     Normalization,
     Note,
     Record,
-    Relation,
     TextBound,
 )
 from scant.text.offsets import BOM, Range
@@ -28,7 +28,7 @@ def format_record(record: Record) -> str:
     match record:
         case TextBound(name, kind, fragments, quote):
             return f"{name}\t{kind} {';'.join([f'{start} {end}' for start, end in fragments])}\t{quote}"
-        case Relation(name, kind, arguments):
+        case BinaryRelation(name, kind, arguments):
             return f"{name}\t{kind}{_listed(arguments)}\t"
         case Equivalence(name, kind, members):
             return f"{name}\t{kind} {' '.join(members)}"

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain, pairwise
+from operator import lt
 from typing import NamedTuple
 
 from scant.brat.records import (
     Argument,
     Attribute,
+    BinaryRelation,
     Equivalence,
     Event,
     Line,
@@ -15,7 +17,7 @@ from scant.brat.records import (
     Normalization,
     Note,
     Record,
-    Relation,
+    RisingFragments,
     TextBound,
     text_bounds,
 )
@@ -43,24 +45,24 @@ class _Kind(NamedTuple):
 
 def _text_bound(found: re.Match[str]) -> TextBound:
     name, kind, offsets, quote = found.groups("")
-    if ";" not in offsets:  # as in most lines
-        start, end = offsets.split()
-        return TextBound(name, kind, ((int(start), int(end)),), quote)
-    numbers = map(int, offsets.replace(";", " ").split())
-    return TextBound(name, kind, tuple(zip(numbers, numbers)), quote)  # noqa: B905 - the pattern pairs them
+    edges = list(map(int, offsets.replace(";", " ").split()))
+    starts_and_ends = iter(edges)
+    pairs = zip(starts_and_ends, starts_and_ends)  # noqa: B905 - the pattern pairs them
+    is_rising = edges[0] < edges[1] if len(edges) == 2 else all(map(lt, edges, edges[1:]))
+    return TextBound(name, kind, RisingFragments(pairs) if is_rising else tuple(pairs), quote)
 
 
 def _arguments(listed: str) -> tuple[Argument, ...]:
     return tuple([argument.partition(":")[::2] for argument in listed.split()])
 
 
-def _relation(found: re.Match[str]) -> Relation | Malformed:
-    arguments = _arguments(found[3])
-    if arguments[0][0] == arguments[1][0]:
-        return Malformed(found[1], f"both arguments are called {arguments[0][0]}")
-    if found[4] and (glued := _LOOKS_LIKE_A_RECORD.match(found[4])):
-        return Malformed(found[1], f"{glued[1]} follows on the same line; put a line break before it")
-    return Relation(found[1], found[2], arguments)
+def _relation(found: re.Match[str]) -> BinaryRelation | Malformed:
+    name, kind, role, first, other, second, tail = found.groups()
+    if role == other:
+        return Malformed(name, f"both arguments are called {role}")
+    if tail and (glued := _LOOKS_LIKE_A_RECORD.match(tail)):
+        return Malformed(name, f"{glued[1]} follows on the same line; put a line break before it")
+    return BinaryRelation(name, kind, ((role, first), (other, second)))
 
 
 _ATTRIBUTE = _Kind(
@@ -75,7 +77,9 @@ _KINDS = {
         "T1<tab>Type start end[;start end]<tab>text",
     ),
     "R": _Kind(
-        re.compile(rf"{_ID}(\S+)((?:{_ARGUMENT}){{2}}){_TAIL}"), _relation, "R1<tab>type Arg1:T1 Arg2:T2"
+        re.compile(rf"{_ID}(\S+) +([^\s:]+):(\S+) +([^\s:]+):(\S+){_TAIL}"),
+        _relation,
+        "R1<tab>type Arg1:T1 Arg2:T2",
     ),
     "*": _Kind(
         re.compile(rf"(\*)\t(\S+)((?: +\S+){{2,}}){_TAIL}"),

@@ -13,6 +13,12 @@ Argument = tuple[str, str]
 _TARGET_ROLES = {"arg2", "to", "target"}
 
 
+class RisingFragments(tuple[Range, ...]):
+    """Each offset is above the one before. The parser finds that out once, and spares every rule a loop."""
+
+    __slots__ = ()
+
+
 class TextBound(NamedTuple):
     """`T1 <tab> SDS 0 26;27 56 <tab> quote`"""
 
@@ -24,7 +30,7 @@ class TextBound(NamedTuple):
     @property
     def runs_forward(self) -> bool:
         """Whether every fragment ends after it starts."""
-        return all(starmap(lt, self.fragments))
+        return type(self.fragments) is RisingFragments or all(starmap(lt, self.fragments))
 
     def covered(self, text: str) -> str:
         """The quote that brat expects for these offsets."""
@@ -33,7 +39,7 @@ class TextBound(NamedTuple):
         return " ".join([text[start:end] for start, end in self.fragments])
 
 
-class Relation(NamedTuple):
+class BinaryRelation(NamedTuple):
     """`R1 <tab> sequence Arg1:T1 Arg2:T2`"""
 
     id: str
@@ -44,6 +50,8 @@ class Relation(NamedTuple):
     def ends(self) -> tuple[str, str]:
         """Source and target. The roles give the direction, in whichever order they are written."""
         (role, first), (other, second) = self.arguments
+        if role == "Arg1" and other == "Arg2":
+            return first, second
         numbered = role[:-1] == other[:-1]  # Arg1 and Arg2, or the like
         backwards = role > other if numbered else role.lower() in _TARGET_ROLES
         return (second, first) if backwards else (first, second)
@@ -94,7 +102,7 @@ class Note(NamedTuple):
     text: str = ""
 
 
-Record = TextBound | Relation | Equivalence | Attribute | Event | Normalization | Note
+Record = TextBound | BinaryRelation | Equivalence | Attribute | Event | Normalization | Note
 
 
 class Malformed(NamedTuple):
@@ -121,7 +129,7 @@ def references(record: Record) -> tuple[str, ...]:
     """The ids that a record points at."""
     if isinstance(record, TextBound):
         return ()
-    if isinstance(record, Relation):
+    if isinstance(record, BinaryRelation):
         return record.ends
     if isinstance(record, Equivalence):
         return record.members
@@ -140,7 +148,7 @@ def redirect(record: Record, new_ids: Mapping[str, str]) -> Record:
         return record
     if isinstance(record, Equivalence):
         return record._replace(members=tuple(map(moved, record.members)))
-    if isinstance(record, Relation | Event):
+    if isinstance(record, BinaryRelation | Event):
         record = record._replace(arguments=tuple((role, moved(old)) for role, old in record.arguments))
         return record._replace(trigger=moved(record.trigger)) if isinstance(record, Event) else record
     return record._replace(target=moved(record.target))

@@ -10,13 +10,13 @@ from scant.brat.notes import ANNOTATOR_NOTES, MARKED, attributes_in, note_for, r
 from scant.brat.parser import parse
 from scant.brat.records import (
     Attribute,
+    BinaryRelation,
     Equivalence,
     Event,
     Line,
     Malformed,
     Note,
     Record,
-    Relation,
     TextBound,
     references,
 )
@@ -75,7 +75,7 @@ class _KeptLines:
         record = line.record
         if isinstance(record, TextBound):
             return self._kept_span(line, record)
-        if isinstance(record, Relation | Equivalence):
+        if isinstance(record, BinaryRelation | Equivalence):
             is_set = isinstance(record, Equivalence)
             arcs = {f"R{line.number}_{other}" for other in references(record)[1:]} if is_set else {record.id}
             if not arcs <= self.same_arcs:
@@ -117,7 +117,7 @@ class _KeptLines:
                 yield mark(span.id, span.type, span.pieces(self.text), self.text)
         for arc in self.annotation.relations:
             if arc.id not in self.written:
-                yield Relation(arc.id, arc.type, (("Arg1", arc.source), ("Arg2", arc.target)))
+                yield BinaryRelation(arc.id, arc.type, (("Arg1", arc.source), ("Arg2", arc.target)))
         note_ids, attribute_ids = free_ids("#", taken), free_ids("A", taken)
         for span in spans:
             if span.attributes:
@@ -154,5 +154,5 @@ def _without_dangling(lines: list[Line]) -> list[Line]:
     while gone:
         for number, _, record in pointing.pop(gone.pop(), []):
             dropped.add(number)
-            gone += [record.id] if isinstance(record, Event | Relation | Attribute | Note) else []
+            gone += [record.id] if isinstance(record, Event | BinaryRelation | Attribute | Note) else []
     return [line for line in lines if line.number not in dropped]

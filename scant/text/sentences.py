@@ -136,16 +136,22 @@ def split_sentences(text: str, paragraphs: Iterable[Range] | None = None) -> lis
 def surely_holds_a_sentence(text: str, start: int, end: int) -> bool:
     """Look for a whole paragraph, or two sentence ends. It is quick, and a False proves nothing."""
     opening = text.find("\n\n", max(0, start - 2), end) if start else 0
-    if opening >= 0 and has_word(text, opening, text.find("\n\n", opening + 2, end + 2)):
+    closing = end if text[end : end + 2] in ("", "\n", "\n\n") else text.rfind("\n\n", start, end)
+    if 0 <= opening < closing and has_word(text, opening, closing):
         return True
     ends = 0
     for gap in _SENTENCE_GAP.finditer(text, max(0, start - 12), end + 120):
         if gap.start(1) > end:
             break
         follows_a_word = text[gap.start() - 1 : gap.start()].islower()  # so it closes no lead-in
-        if gap.end(1) >= start and follows_a_word and not gap[2].islower():
-            # What lies past the end of the search may yet be a speech tag.
-            ends += _SENTENCE_GAP.match(text, gap.start()) is not None
-            if ends == 2:
+        # What lies past the end of the search may yet be a speech tag, so the gap is matched again.
+        if (
+            gap.end(1) >= start
+            and follows_a_word
+            and not gap[2].islower()
+            and _SENTENCE_GAP.match(text, gap.start())
+        ):
+            ends += 1
+            if ends == 2 or 0 <= opening < gap.start() - 1 or gap.end(1) < closing:
                 return True
     return False

@@ -8,7 +8,16 @@ from scant import brat
 from scant.annotation import Annotation, Relation, Span, Value
 from scant.brat.lines import rewrite
 from scant.brat.notes import attributes_in, layers_in
-from scant.brat.records import Attribute, Equivalence, Event, Line, Note, TextBound, text_bounds
+from scant.brat.records import (
+    Attribute,
+    Equivalence,
+    Event,
+    Line,
+    Note,
+    RisingFragments,
+    TextBound,
+    text_bounds,
+)
 from scant.schema import RELATION_TYPES, SDS, SPAN_TYPES, TypeNames
 from scant.util.checks import closest
 from scant.util.messages import excerpt
@@ -51,13 +60,13 @@ def read_standoff(content: str, text: str, options: Options, path: str) -> Check
 
 def reread_standoff(content: str, text: str, options: Options) -> CheckedStandoff:
     """Read a file that has been checked already, without looking for its problems again."""
-    lines = _as_meant(brat.parse(content), options)
+    as_written = brat.parse(content)
+    lines = _as_meant(as_written, options)
     if any("\n" in span.quote or not span.runs_forward for span in text_bounds(lines).values()):
         lines, _ = _placed(lines, text, options)
     lines = with_names(lines, options.vocabulary)
-    return CheckedStandoff(
-        to_annotation(lines, options.vocabulary, len(text))[0], brat.format_lines(lines), []
-    )
+    annotation, _ = to_annotation(lines, options.vocabulary, len(text))
+    return CheckedStandoff(annotation, content if lines is as_written else brat.format_lines(lines), [])
 
 
 def check_annotation(annotation: Annotation, text: str, options: Options, path: str) -> list[Problem]:
@@ -81,14 +90,13 @@ def to_annotation(
     for number, _, record in lines:
         if type(record) is TextBound:
             fragments = record.fragments
-            if not record.runs_forward:
-                fragments = tuple([fragment for fragment in fragments if fragment[0] < fragment[1]])
-            fragments = tuple(sorted(fragments)) if len(fragments) > 1 else fragments
+            if type(fragments) is not RisingFragments:
+                fragments = tuple(sorted(fragment for fragment in fragments if fragment[0] < fragment[1]))
             if fragments and fragments[-1][1] <= length:
                 name = f"{record.id}_{number}" if record.id in line_of else record.id
-                spans.append(Span(name, vocabulary.read(record.type), fragments))
+                spans.append(Span(name, vocabulary.read(record.type), tuple(fragments)))
                 line_of[name] = number
-        elif type(record) is brat.Relation:
+        elif type(record) is brat.BinaryRelation:
             arcs.append((number, record.id, record.type, *record.ends))
         elif type(record) is Equivalence:
             first, *others = record.members

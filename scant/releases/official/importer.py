@@ -117,7 +117,7 @@ def _require_known_types(pairs: Mapping[Place, tuple[bytes, bytes]], renamed: Ma
             for place, (_, standoff) in pairs.items()
             if place.annotator == annotator
             for line in brat.parse(standoff.decode(errors="replace"))
-            if isinstance(line.record, brat.TextBound | brat.Relation | brat.Equivalence)
+            if isinstance(line.record, brat.TextBound | brat.BinaryRelation | brat.Equivalence)
         }
         unknown = sorted(found - {*SPAN_TYPES, *RELATION_TYPES})
         if unknown and (absent := [name for name in (SDS, ST, SAME_SCENE) if name not in found]):

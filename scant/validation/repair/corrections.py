@@ -7,11 +7,11 @@ from typing import NamedTuple
 from scant.annotation import Span, overlaps
 from scant.brat.lines import mark, rewrite
 from scant.brat.records import (
+    BinaryRelation,
     Equivalence,
     Line,
     Malformed,
     Record,
-    Relation,
     TextBound,
     redirect,
     text_bounds,
@@ -127,4 +127,4 @@ def _redirected(lines: Sequence[Line], new_ids: Mapping[str, str]) -> list[Line]
 
 
 def _meaning(record: Record) -> tuple[object, ...]:
-    return (record.type, record.ends) if isinstance(record, Relation) else (type(record), *record[1:])
+    return (record.type, record.ends) if isinstance(record, BinaryRelation) else (type(record), *record[1:])

@@ -4,7 +4,17 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from scant.brat.records import Attribute, Event, Line, Malformed, Note, Relation, TextBound, references
+from scant.brat.records import (
+    Attribute,
+    BinaryRelation,
+    Event,
+    Line,
+    Malformed,
+    Note,
+    RisingFragments,
+    TextBound,
+    references,
+)
 from scant.validation.problems import Finding
 from scant.validation.rules.offsets import shared_offset
 
@@ -29,14 +39,14 @@ def _is_plain(line: Line) -> bool:
     """A quick test that most spans and links pass, and that spares them a closer look."""
     _, raw, record = line
     if type(record) is not TextBound:
-        return type(record) is Relation and ":" not in record.id
+        return type(record) is BinaryRelation and ":" not in record.id
     name, kind, fragments, _ = record
     offsets_at = len(name) + len(kind) + 2
     return (
         raw[offsets_at] != " "
         and raw[raw.find("\t", offsets_at) - 1] not in " \n"
         and ":" not in name
-        and (len(fragments) == 1 or not fragments_collide(record))
+        and (type(fragments) is RisingFragments or not fragments_collide(record))
     )
 
 
@@ -97,9 +107,11 @@ def _bad_targets(lines: Sequence[Line]) -> Iterator[Finding]:
         elif type(record) is not Note and not references(record):
             reason = f"only a note can point at a sentence, and {record.id} is none"
         for name in references(record):
-            if name == "*" or (":" in name and isinstance(record, Relation | Event) and name in defined):
+            if name == "*" or (
+                ":" in name and isinstance(record, BinaryRelation | Event) and name in defined
+            ):
                 reason = f"{record.id} points at {name}, which brat does not take for an id"
-            elif name in triggers and record.id != "*" and not isinstance(record, Relation | Event):
+            elif name in triggers and record.id != "*" and not isinstance(record, BinaryRelation | Event):
                 reason = f"{record.id} points at the trigger {name}, and not at its event {triggers[name]}"
         if reason:
             yield Finding(number, "bad-target", reason)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
-from scant.brat.records import Line, TextBound, text_bounds
+from scant.brat.records import Line, RisingFragments, TextBound, text_bounds
 from scant.text.paragraphs import past_blanks
 from scant.util.messages import excerpt
 from scant.validation.problems import Finding
@@ -41,14 +41,12 @@ def matches(span: TextBound, text: str) -> bool:
 def span_fault(span: TextBound, text: str) -> tuple[str, str] | None:
     """The code and message of the first thing that is wrong with a span."""
     name, _, fragments, quote = span
-    reached = 0
-    for start, end in fragments:
-        if not reached <= start < end:
-            if fault := _disorder(span, text):
-                return fault
-            reached = max(end for _, end in fragments)
-            break
-        reached = end
+    if type(fragments) is RisingFragments:
+        reached = fragments[-1][1]
+    elif fault := _disorder(span, text):
+        return fault
+    else:
+        reached = max((end for _, end in fragments), default=0)
     if reached > len(text):
         return "bad-offsets", f"{name} ends at {reached}, but the text has {len(text)} characters"
     covered = span.covered(text)

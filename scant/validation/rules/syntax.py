@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from scant.brat.disputes import DISPUTE, disputes_on
 from scant.brat.lines import LINE_BREAKS, rewrite
@@ -81,8 +82,8 @@ def broken_ids(lines: Sequence[Line]) -> Iterator[Finding]:
         if record.id != "*" and type(record) is not Malformed:
             yield Finding(number, "duplicate-id", f"{record.id} is also on line {defined[record.id]}")
     for number, _, record in lines:
-        if record is None or isinstance(record, (TextBound, Malformed)):
+        if record is None or type(record) is TextBound or type(record) is Malformed:
             continue
-        if missing := [name for name in references(record) if name not in defined]:
+        if missing := list(filterfalse(defined.__contains__, references(record))):
             code = "orphaned-note" if isinstance(record, Note) else "dangling-reference"
             yield Finding(number, code, f"{record.id} points at {', '.join(missing)}, which is not defined")
