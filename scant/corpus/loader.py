@@ -101,9 +101,8 @@ def admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
         return corpus
     # To read each file only once would otherwise take memory for the whole corpus.
     small = sum(entry.size for entry in corpus.entries) < parallel.LARGE_INPUT
-    verdicts = check(
-        corpus, jobs, keep=parallel.stays_here(corpus.entries, jobs) and (small or len(corpus.ids) == 1)
-    )
+    keep = parallel.stays_here(corpus.entries, jobs) and (small or len(corpus.ids) == 1)
+    verdicts = check(replace(corpus, options=replace(corpus.options, errors_only=True)), jobs, keep)
     problems = [problem for verdict in verdicts for problem in verdict.problems]
     errors = [problem for problem in problems if problem.blocks_reading]
     if errors and not skip_invalid:

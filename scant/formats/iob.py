@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from scant.document import Document
 from scant.formats.writer import Writer
-from scant.labels.tokens import OUTSIDE, Tagger, tags_at
+from scant.labels.tokens import OUTSIDE, SentenceRun, Tagger, tags_at
 from scant.text.offsets import Range
 from scant.util.checkpoints import Piece
 
@@ -18,23 +18,22 @@ def write(
 ) -> tuple[str, Counter[str]]:
     tagger = Tagger(document.text, sentences, tokenizer)
     lines = [DOCUMENT_START]
-    previous = 0
     find_words, text = tagger.tokenizer.findall, document.text
-    for sentence, start, end, kind, opens, closes in tagger.stretches(document.annotation.select(*types)):
-        if sentence != previous:
-            lines.append("\n")
-            previous = sentence
-        if not (words := find_words(text, start, end)):
+    # All but a span's outer two tokens share a tag, and one join is far quicker than a line for each.
+    for part in tagger.stretches_and_runs(document.annotation.select(*types)):
+        if isinstance(part, SentenceRun):
+            middle = _line_ends(part.type, False, False, scheme)[2]
+            run = sentences[part.numbers.start : part.numbers.stop]
+            rows = [middle.join(words) for start, end in run if (words := find_words(text, start, end))]
+            lines.append(f"{middle}\n".join([*rows, ""]))
             continue
-        # All but the outer two tokens share a tag, and one join is far quicker than a line for each.
-        only, first, middle, last = _line_ends(kind, opens, closes, scheme)
-        if len(words) == 1:
-            last = only
-        elif first != middle:
-            lines.append(words.pop(0) + first)
-        lines += (middle.join(words), last)
-    if sentences:
-        lines.append("\n")
+        only, first, middle, last = _line_ends(part.type, part.opens, part.closes, scheme)
+        if len(words := find_words(text, part.start, part.end)) > 1:
+            lines += (words[0], first, middle.join(words[1:]), last)
+        elif words:
+            lines += (words[0], only)
+        if part.end == sentences[part.sentence][1]:
+            lines.append("\n")
     return "".join(lines), tagger.changes
 
 

@@ -42,6 +42,13 @@ class Stretch(NamedTuple):
         return [only] * count if count < 2 else [first, *[middle] * (count - 2), last]
 
 
+class SentenceRun(NamedTuple):
+    """Sentences in a row in which no span starts or ends, as in most. All their tokens have one tag."""
+
+    numbers: range
+    type: str | None
+
+
 @lru_cache(maxsize=1024)
 def tags_at(kind: str | None, opens: bool, closes: bool, scheme: str) -> tuple[str, str, str, str]:
     """The tags of a stretch's only, first, middle and last token."""
@@ -79,12 +86,23 @@ class Tagger:
 
     def stretches(self, spans: Iterable[Span]) -> Iterator[Stretch]:
         """Cut the sentences at span edges, so that tagging needs no offsets for single tokens."""
-        chunks = iter(self._flatten(spans))
+        for part in self.stretches_and_runs(spans):
+            if isinstance(part, Stretch):
+                yield part
+            else:
+                yield from (Stretch(number, *self.sentences[number], part.type) for number in part.numbers)
+
+    def stretches_and_runs(self, spans: Iterable[Span]) -> Iterator[Stretch | SentenceRun]:
+        chunks, limits = iter(self._flatten(spans)), [limit for _, limit in self.sentences]
         beyond = (len(self.text) + 1, len(self.text) + 1, "")
         start, end, kind = next(chunks, beyond)
-        for number, (position, limit) in enumerate(self.sentences):
-            if start < position and limit < end:  # as most sentences do, it lies deep inside an SDS
-                yield Stretch(number, position, limit, kind)
+        number = 0
+        while number < len(limits):
+            position, limit = self.sentences[number]
+            inside = start < position
+            if (after := bisect_right(limits, end - 1 if inside else start, number)) > number:
+                yield SentenceRun(range(number, after), kind if inside else None)
+                number = after
                 continue
             while start < limit:
                 if position < start:
@@ -99,6 +117,7 @@ class Tagger:
                 start, end, kind = next(chunks, beyond)
             if position < limit:
                 yield Stretch(number, position, limit)
+            number += 1
 
     def _flatten(self, spans: Iterable[Span]) -> list[tuple[int, int, str]]:
         marked = []

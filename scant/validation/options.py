@@ -15,6 +15,8 @@ class Options:
     sceneml: bool = True
     ignore: frozenset[str] = frozenset()
     vocabulary: TypeNames = field(default_factory=TypeNames)
+    errors_only: bool = False
+    """Whether the rules that can only warn may be skipped."""
 
     @classmethod
     def of(

@@ -74,7 +74,7 @@ def check_annotation(annotation: Annotation, text: str, options: Options, path: 
     findings = list(structural_faults(annotation, text))
     if options.sceneml and not findings:
         findings += _type_faults(annotation, {}, options.vocabulary)
-        findings += breaches(annotation, text, {}, whole=not findings)
+        findings += breaches(annotation, text, {}, not findings, options.errors_only)
     return [Problem.of(finding, path) for finding in findings if finding.code not in options.ignore]
 
 
@@ -200,4 +200,4 @@ def _guideline_faults(
             tuple(span for span in annotation.spans if line_of[span.id] not in faulty),
             tuple(arc for arc in annotation.relations if line_of[arc.id] not in faulty),
         )
-    return breaches(annotation, text, line_of, whole=not errors)
+    return breaches(annotation, text, line_of, not errors, options.errors_only)

@@ -74,16 +74,21 @@ def _touched(ranges: list[Range], start: int, end: int) -> list[Range]:
     return ranges[max(0, bisect_left(ranges, (start,)) - 1) : bisect_left(ranges, (end,))]
 
 
-def breaches(annotation: Annotation, text: str, lines: Mapping[str, int], whole: bool) -> list[Finding]:
+def breaches(
+    annotation: Annotation, text: str, lines: Mapping[str, int], whole: bool, errors_only: bool = False
+) -> list[Finding]:
     """Run the rules. Unless the annotation is `whole`, skip those that a missing record could mislead."""
     subject = Subject(annotation, text, lines)
-    found = [*overlapping_segments(subject)]
-    whole = whole and not found
-    for rule in (gapped_segments, short_segments, links_within_scenes, contradictory_links):
-        found += rule(subject)
+    overlapping = [*overlapping_segments(subject)]
+    bad_links = [*links_within_scenes(subject), *contradictory_links(subject)]
+    found = [*overlapping, *gapped_segments(subject), *bad_links]
+    if errors_only:
+        return found
+    found += short_segments(subject)
+    whole = whole and not overlapping
     if whole and subject.entities and not _is_recut(annotation):
         found += (*stray_entities(subject), *multiple_locations(subject))
-    if whole and not any(finding.code in ("link-within-scene", "contradictory-links") for finding in found):
+    if whole and not bad_links:
         found += (*sequence_cycles(subject), *distant_links(subject), *links_at_later_segments(subject))
     return found
 
