@@ -14,6 +14,16 @@ from scant.text.layout import Layout
 _NO_LAYOUT = Layout("")
 
 
+class Unplaced(NamedTuple):
+    """An entity that SceneML's XML lists, and that has no place in the text."""
+
+    type: str
+    words: str
+    segment: str | None
+    """The id of the first SDS of its scene."""
+    line: int
+
+
 class Stored(NamedTuple):
     """What a document's file held beside its annotation. It is true only of that text and annotation."""
 
@@ -25,6 +35,7 @@ class Stored(NamedTuple):
     """A release's labels, which need no text."""
     exact_segments: tuple[Span, ...] = ()
     """As the shared task's JSON lists them, non-scene ones too."""
+    unplaced: tuple[Unplaced, ...] = ()
 
 
 class SentenceScores(NamedTuple):

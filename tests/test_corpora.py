@@ -121,6 +121,7 @@ def test_the_sample_is_what_the_release_code_builds(tmp_path):
     scant.release(folder / "annotations", tmp_path / "again", datasheet=folder / "DATASHEET.md", **about)
     manifest = tmp_path / "again" / "manifest.json"  # later rules split the sample in the same places
     manifest.write_bytes(manifest.read_bytes().replace(SPLITTER.encode(), facts.splitter.encode()))
+    (tmp_path / "again" / ".gitattributes").unlink()
     assert contents(tmp_path / "again") == contents(folder)
 
 

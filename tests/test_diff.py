@@ -54,6 +54,7 @@ def test_spans_that_only_shift_with_an_edited_text_are_unchanged(changes):
     assert changes([KITCHEN, PIER, SEQUENCE], [*shifted, SEQUENCE], text) == [("changed", "text")]
 
 
+@pytest.mark.filterwarnings("ignore:your splits put one text")
 def test_two_releases_without_texts(tmp_path, cli, cli_json):
     for version, lines, other, split in (
         ("1.0.0", [KITCHEN], "ch2", "dev"),
@@ -100,3 +101,18 @@ def test_the_changes_turn_the_old_spans_into_the_new(old, new):
         labels.subtract([change.old.partition(" '")[0]] if change.old else [])
         labels.update([change.new.partition(" '")[0]] if change.new else [])
     assert labels == Counter(f"{kind} {at}-{at + size}" for kind, at, size in new)
+
+
+def test_attributes_are_compared_however_they_are_stored(tmp_path, changes):
+    noted = [KITCHEN, "#1\tAnnotatorNotes T1\tconfidence 0.50; unsure", "A1\tgrade T1 2"]
+    remark = "#1\tAnnotatorNotes T1\tunsure"
+    assert changes(noted, [KITCHEN, "A1\tconfidence T1 0.5", "A2\tgrade T1 2", remark]) == []
+    assert changes(noted, [KITCHEN, "A1\tgrade T1 3", remark]) == [
+        ("removed", "attribute"),
+        ("changed", "attribute"),
+    ]
+    [story] = scant.read(tmp_path / "old")
+    edited = story.with_annotation(scant.Annotation.of([story.spans[0].with_attributes(confidence=0.9)]))
+    [change] = scant.diff(story, edited).changes
+    assert (change.old, change.new) == ("confidence SDS 0-57 0.5", "confidence SDS 0-57 0.9")
+    assert changes([KITCHEN], [KITCHEN, "#1\tMarked #1\tvdl"]) == [("changed", "layers")]

@@ -2,6 +2,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from stories import KETTLE, KITCHEN, PIER, TEXT, WALK, link, span, write_pair
@@ -176,3 +177,45 @@ def test_offsets_written_with_a_point_are_whole_numbers(tmp_path):
         '{"text": "Go.", "scenes": [{"begin": 0.0, "end": 3.0, "type": "Scene"}]}'
     )
     assert scant.read(tmp_path)["a"].spans[0].fragments == ((0, 3),)
+
+
+def test_entities_that_a_scene_lists_are_placed_or_reported(tmp_path, cli):
+    source = ROOT / "tests" / "data" / "faults" / "xml-entity" / "a.xml"
+    assert cli("validate", source).stdout.count("[unplaced-entity]") == 2
+    assert "2 entities without a place" in cli("export", source, "--format", "jsonl").stderr
+    cli("export", source, "--format", "sceneml", "-o", tmp_path / "a.xml")
+    scene = ElementTree.parse(tmp_path / "a.xml").find("scene")
+    assert {one.text for one in scene} == {"Orla", "The Kitchen", "The Narrator", "morning"}
+    assert cli("export", tmp_path / "a.xml", "--format", "sceneml").stdout == (tmp_path / "a.xml").read_text()
+
+
+@pytest.mark.filterwarnings("ignore:.*without a place")
+def test_nested_repeated_and_loose_entities_in_xml(tmp_path):
+    (tmp_path / "a.xml").write_text(
+        '<sceneml><scene id="s"><location><character>Tom</character>\'s hut</location>'
+        "<character>Tom</character>"
+        "<character>Tom</character><character>Will</character><time>noon</time></scene>"
+        '<text><sds scene_id="s">In Tom\'s hut at <time>noon</time>, Tom will eat.</sds> '
+        "<st><character>Ann</character> left<time/>.</st> At dusk.</text><time>dusk</time></sceneml>"
+    )
+    [story] = scant.read(tmp_path, schema="none")
+    found = [(one.quote(story.text), one.start) for one in story.annotation.select(*SCENE_LAYERS[2:])]
+    assert found == [("Tom's hut", 3), ("Tom", 3), ("noon", 16), ("Tom", 22), ("Ann", 36), ("dusk", 49)]
+    assert [one.words for one in story.stored.unplaced] == ["Tom", "Will", ""]
+
+
+@given(
+    st.lists(st.sampled_from(["SDS", "ST", None]), min_size=4, max_size=4),
+    st.lists(
+        st.tuples(st.sampled_from(SCENE_LAYERS[2:]), st.sets(st.integers(0, 11), min_size=1, max_size=3))
+    ),
+)
+def test_every_entity_survives_xml(tmp_path_factory, segments, entities):
+    text = "a<b A&B a<b\n" * 4
+    spans = [(kind, [(12 * line, 12 * line + 11)]) for line, kind in enumerate(segments) if kind]
+    spans += [(kind, [(4 * word, 4 * word + 3) for word in sorted(words)]) for kind, words in entities]
+    marks = [scant.Span(f"T{number}", kind, tuple(parts)) for number, (kind, parts) in enumerate(spans, 1)]
+    document = scant.Document("one", text, scant.Annotation.of(marks))
+    path = tmp_path_factory.mktemp("formats") / "one.xml"
+    scant.export(document, path, format="sceneml", schema="none")
+    assert meaning(scant.read(path, schema="none")["one"]) == meaning(document)

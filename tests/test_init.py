@@ -10,7 +10,7 @@ from stories import KITCHEN, TEXT
 
 import scant
 from scant.brat.configuration import brat_configuration
-from scant.releases.builder import work_of
+from scant.corpus.works import works_of
 
 HEADER = "The Project Gutenberg eBook of Nets\n\n*** START OF THE PROJECT GUTENBERG EBOOK NETS ***\n\n"
 FOOTER = "\n*** END OF THE PROJECT GUTENBERG EBOOK NETS ***\n\nThe licence follows.\n"
@@ -71,7 +71,7 @@ def test_chapters_are_grouped_by_book_and_what_is_left_out_is_named(here, cli):
     notes = cli("init", "p", "shelf", "--annotators", "a", "--chapters").stderr
     documents = list(scant.read("p"))
     assert [document.id for document in documents] == ["old-nets/01", "old-nets/02", "old-nets/03"]
-    assert {work_of(document.id) for document in documents} == {"old-nets"}
+    assert set(works_of({document.id: None for document in documents}).values()) == {"old-nets"}
     assert documents[2].text == f"CHAPTER 4\n\n{TEXT * 8}"
     assert "front matter (3 words): 'NETS by Nobody'" in notes
     assert 'numbering goes from "CHAPTER 2" to "CHAPTER 4"' in notes

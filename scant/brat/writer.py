@@ -26,14 +26,15 @@ from scant.schema import LAYERS, PREDICTION
 _SPAN_ID, _ARC_ID = (re.compile(rf"{kind}[0-9][\w-]{{0,100}}") for kind in "TR")
 
 
-def standoff_of(document: Document) -> str:
+def standoff_of(document: Document, remarks: Mapping[str, str] | None = None) -> str:
+    """`remarks` are notes for a new `.ann`, by their targets. A span has one note, with its origin too."""
     if (untouched := document.untouched) and untouched.standoff is not None:
         return untouched.standoff
     annotation = _with_brat_ids(document.annotation)
     kept = _KeptLines(document.stored or Stored(None, Annotation()), annotation, document.text)
     old = format_lines(kept.lines)
     ending = "\r\n" if "\r\n" in old else "\n"
-    new = "".join([format_record(record) + ending for record in kept.missing()])
+    new = "".join([format_record(record) + ending for record in kept.missing(remarks or {})])
     return old + ending * bool(new and old and not old.endswith("\n")) + new
 
 
@@ -109,7 +110,7 @@ class _KeptLines:
         self.said[record.target] |= attributes_in(record)
         return rewrite(line, record)
 
-    def missing(self) -> Iterator[Record]:
+    def missing(self, remarks: Mapping[str, str]) -> Iterator[Record]:
         """Same-scene links are R lines, since deleting an arc of a `*` line can lose a scene."""
         spans, taken = self.annotation.spans, _ids(self.lines)
         for span in spans:
@@ -120,18 +121,21 @@ class _KeptLines:
                 yield BinaryRelation(arc.id, arc.type, (("Arg1", arc.source), ("Arg2", arc.target)))
         note_ids, attribute_ids = free_ids("#", taken), free_ids("A", taken)
         for span in spans:
-            if span.attributes:
-                yield from self._attribute_records(span, note_ids, attribute_ids)
+            if span.attributes or span.id in remarks:
+                yield from self._attribute_records(span, remarks.get(span.id, ""), note_ids, attribute_ids)
+        for target, remark in remarks.items():
+            if target not in self.after:
+                yield Note(next(note_ids), ANNOTATOR_NOTES, target, remark)
         if empty := [layer for layer in LAYERS if layer in self.annotation.empty_layers]:
             name = next(note_ids)  # it points at itself, since brat deletes a span's notes with the span
             yield Note(name, MARKED, name, " ".join(empty))
 
     def _attribute_records(
-        self, span: Span, note_ids: Iterator[str], attribute_ids: Iterator[str]
+        self, span: Span, remark: str, note_ids: Iterator[str], attribute_ids: Iterator[str]
     ) -> Iterator[Record]:
         said: Mapping[str, Value] = self.said.get(span.id, {})
         left = {name: value for name, value in span.attributes.items() if name not in said}
-        if span.id not in self.noted and (words := note_for(left)):
+        if span.id not in self.noted and (words := note_for(left, remark)):
             yield (note := Note(next(note_ids), ANNOTATOR_NOTES, span.id, words))
             said = attributes_in(note)
         for name, value in left.items():

@@ -123,12 +123,19 @@ def verify(corpora: tuple[str, ...], form: str, out: str | None) -> None:
     "--splits",
     metavar="TSV",
     type=PATH,
-    help="Columns work and split. Default: deal works out with the seed.",
+    help="Two or three of the columns document, work and split. Default: deal works out with the seed.",
 )
 @seed_option
 @click.option("--keep-unmarked", is_flag=True, help="Take an empty annotation as finished, with no scene.")
 @click.option(
     "--texts/--no-texts", default=True, help="Without texts, only offsets and checksums are written."
+)
+@click.option(
+    "--keep-attribute",
+    "keep_attributes",
+    metavar="NAME",
+    multiple=True,
+    help="Without texts, keep this attribute though it has words of the text. Repeatable.",
 )
 @click.option(
     "--originals", metavar="TSV", type=PATH, help="Columns file, sha256 and url: where fetch gets the texts."

@@ -19,6 +19,7 @@ from scant.labels.sentences import segmentation_of
 from scant.segmentation import Segmentation
 from scant.text.offsets import Range
 from scant.util.checks import as_list
+from scant.util.files import composed
 from scant.util.messages import listed
 from scant.validation.options import Options
 
@@ -131,7 +132,7 @@ def pair_up(
 def read_sides(
     sources: Sequence[Source], annotator: str | Iterable[str] = (), **options: "Unpack[ReadingOptions]"
 ) -> dict[str, Corpus]:
-    chosen = as_list(annotator)
+    chosen = list(map(composed, as_list(annotator)))
     corpora = read_sources(sources, chosen, by_annotator=len(sources) == 1, **options)
     if len(corpora) == 1:
         sides = {name: corpora[0].by(name) for name in chosen or _independent(corpora[0])}

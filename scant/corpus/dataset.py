@@ -13,6 +13,7 @@ from scant.document import Document
 from scant.errors import UsageError
 from scant.formats import rows
 from scant.util import parallel
+from scant.util.files import composed
 from scant.util.messages import counted, listed
 from scant.validation.options import Options
 
@@ -100,12 +101,12 @@ class Corpus:
         return (entry.document(self.options) for entry in self.entries)
 
     def __contains__(self, document_id: object) -> bool:
-        return document_id in self._by_id
+        return isinstance(document_id, str) and composed(document_id) in self._by_id
 
     def __getitem__(self, document_id: str) -> Document:
         if document_id not in self:
             raise KeyError(f"{self.name} has no document {document_id!r}; it has {listed(self.ids)}")
-        entry, *others = self._by_id[document_id]
+        entry, *others = self._by_id[composed(document_id)]
         if others:
             raise UsageError(f"{document_id} has several annotators; pick one with .by({entry.annotator!r})")
         return entry.document(self.options)
@@ -126,6 +127,7 @@ class Corpus:
         Args:
             annotator: One of `annotators`, or None for everybody's.
         """
+        annotator = annotator and composed(annotator)
         if annotator is not None and annotator not in self.annotators:
             known = ", ".join(self.annotators) or "no annotators' folders"
             raise UsageError(f"{self.name} has no annotator {annotator!r}; it has {known}")

@@ -9,10 +9,13 @@ from scant.document import Document, Stored
 from scant.errors import FormatError, UsageError
 from scant.formats.registry import Format
 from scant.schema import TypeNames
-from scant.util.files import File, UnreadableError
+from scant.util.files import File, UnreadableError, composed
+from scant.util.messages import excerpt
 from scant.validation.options import Options
 from scant.validation.problems import Finding, Problem
 from scant.validation.standoff import CheckedStandoff, check_annotation, read_standoff, reread_standoff
+
+UNPLACED = "unplaced-entity"
 
 
 class Loaded(NamedTuple):
@@ -25,7 +28,13 @@ class Entry(ABC):
     id: str
     annotator: str | None = None
     split: str | None = None
+    work: str | None = None
+    """As a release states it."""
     size: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "id", composed(self.id))
+        object.__setattr__(self, "annotator", self.annotator and composed(self.annotator))
 
     @property
     def name(self) -> str:
@@ -134,7 +143,12 @@ class _WholeEntry(Entry):
         document = self.document(options)
         if document.content is None and document.untouched:  # it was checked when it was released
             return Loaded(document, [])
-        return Loaded(document, check_annotation(document.annotation, document.text, options, self.text_path))
+        problems = check_annotation(document.annotation, document.text, options, self.text_path)
+        if document.stored and UNPLACED not in options.ignore:
+            for kind, words, _, line in document.stored.unplaced:
+                message = f"the {kind} '{excerpt(words)}' is listed, but has no place in the text"
+                problems.append(Problem.of(Finding(line, UNPLACED, message), self.text_path))
+        return Loaded(document, problems)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -165,8 +179,10 @@ class MemoryEntry(_WholeEntry):
             raise UsageError(
                 f"a list of documents holds only `scant.Document`s, not a {type(document).__name__}"
             )
-        size, split = len(document.content or ""), document.metadata.get("split")
-        return cls(id=document.id, annotator=document.annotator, split=split, size=size, held=document)
+        size, split, work = len(document.content or ""), *map(document.metadata.get, ("split", "work"))
+        return cls(
+            id=document.id, annotator=document.annotator, split=split, work=work, size=size, held=document
+        )
 
     def _as_given(self) -> Document:
         return self.held

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain, groupby
 
-from scant.corpus.manifest import Listing
+from scant.corpus.manifest import ListedText
 from scant.labels.sentences import PARTLY_VDL
 from scant.schema import NON_SCENE, SDS, ST
 from scant.segmentation import Segment, Segmentation
@@ -43,7 +43,7 @@ def freeze(segmentations: Mapping[str, Segmentation]) -> bytes:
     return (json.dumps({"sentences": sentences, "labels": labels}, separators=(",", ":")) + "\n").encode()
 
 
-def thaw(content: str, annotator: str, listing: Listing) -> Segmentation:
+def thaw(content: str, annotator: str, listing: ListedText) -> Segmentation:
     """Raises `ValueError` unless its parts fit one another and the manifest."""
     import msgspec
 

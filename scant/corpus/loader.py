@@ -9,7 +9,7 @@ from typing import TypedDict
 
 from scant.corpus.checks import check
 from scant.corpus.dataset import Corpus
-from scant.corpus.entries import CheckedEntry, Entry
+from scant.corpus.entries import UNPLACED, CheckedEntry, Entry
 from scant.corpus.release import installed
 from scant.corpus.sources import Source, find_release, resolve
 from scant.errors import ScantError, ScantWarning
@@ -76,7 +76,7 @@ def read(
     if annotator is not None:
         corpus = corpus.by(annotator)
         if not (corpus.release or corpus.inventories):
-            corpus = corpus.keep(lambda entry: entry.annotator == annotator)
+            corpus = replace(corpus, all_entries=tuple(corpus.entries))
     return admit(corpus, skip_invalid, jobs)
 
 
@@ -123,6 +123,11 @@ def admit(corpus: Corpus, skip_invalid: bool, jobs: parallel.Jobs) -> Corpus:
     if skipped:
         message = f"skipped {counted(len(skipped), 'document')} with errors: {listed(skipped)}"
         warnings.warn("\n  ".join([message, *reasons]), ScantWarning, stacklevel=3)
+    if unplaced := [
+        f"{problem.place}: {problem.message}" for problem in problems if problem.code == UNPLACED
+    ]:
+        message = f"{counted(len(unplaced), 'entity', 'entities')} without a place, kept only in SceneML"
+        warnings.warn("\n  ".join([message, *unplaced[:_PROBLEMS_IN_A_MESSAGE]]), ScantWarning, stacklevel=3)
     if mended := [f"{problem.place} [{problem.code}]" for problem in problems if problem.recovered]:
         message = f"read {counted(len(mended), 'record')} that brat cannot load: {listed(mended, 3)}"
         warnings.warn(f"{message}; `scant fix` repairs the files", ScantWarning, stacklevel=3)

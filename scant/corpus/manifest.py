@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from scant.errors import ScantError
 from scant.util.checks import require_choice
 from scant.util.checksums import sha256
-from scant.util.files import MAX_FILE_BYTES, File
+from scant.util.files import MAX_FILE_BYTES, File, composed
 from scant.validation.options import SCHEMAS
 
 MANIFEST = "manifest.json"
@@ -44,7 +44,7 @@ class Original:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class ListedText:
     """One text. With an `original`, it is `characters` long from `start` in that file, CRLF read as LF."""
 
     id: str
@@ -73,7 +73,7 @@ class Manifest:
     schema: str
     ignore: list[str]
     """The problem codes that were let through when it was made."""
-    documents: list[Listing]
+    documents: list[ListedText]
     originals: dict[str, Original]
     files: dict[str, str]
     digest: str = field(default="", compare=False)
@@ -128,9 +128,9 @@ def _check_listings(manifest: Manifest) -> None:
         counts = one.characters, one.words, one.tokens, one.sentences, one.start or 0
         if not all(0 <= count <= MAX_FILE_BYTES for count in counts):
             raise ValueError(f"{one.id} has a count that no text can have")
-        if one.id in seen or not 0 < len(one.annotators) == len(set(one.annotators)):
+        if composed(one.id) in seen or not 0 < len(one.annotators) == len(set(one.annotators)):
             raise ValueError(f"{one.id} must be listed once, with each of its annotators once")
-        seen.add(one.id)
+        seen.add(composed(one.id))
 
 
 def _check_names(manifest: Manifest) -> None:

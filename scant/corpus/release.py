@@ -12,7 +12,7 @@ from scant.corpus.frozen_labels import thaw
 from scant.corpus.manifest import (
     MANIFEST,
     VERSION,
-    Listing,
+    ListedText,
     Manifest,
     annotation_path,
     read_manifest,
@@ -24,7 +24,7 @@ from scant.package import bundled
 from scant.schema import TypeNames
 from scant.text.layout import Known, Layout
 from scant.util.checksums import sha256
-from scant.util.files import File, UnreadableError, list_files
+from scant.util.files import File, UnreadableError, composed, list_files
 from scant.validation.options import Options
 from scant.validation.standoff import read_standoff, to_annotation
 
@@ -87,9 +87,9 @@ class Release:
         return cache_folder() / self.manifest.name / self.manifest.version
 
     def sealed(self, name: str) -> "Sealed":
-        return Sealed(self.files.get(name), self.manifest.files.get(name), name, self.called)
+        return Sealed(self.files.get(composed(name)), self.manifest.files.get(name), name, self.called)
 
-    def text(self, listing: Listing, annotator: str) -> "Sealed | None":
+    def text(self, listing: ListedText, annotator: str) -> "Sealed | None":
         if self.manifest.has_texts:
             return self.sealed(annotation_path(annotator, listing.id, ".txt"))
         path = self.fetched_folder / annotator / f"{listing.id}.txt"
@@ -105,6 +105,7 @@ class Release:
                 id=listing.id,
                 annotator=annotator,
                 split=listing.split,
+                work=listing.work,
                 size=listing.characters,
                 listing=listing,
                 header=replace(manifest, documents=[], originals={}, files={}),
@@ -129,7 +130,7 @@ class Release:
         if not manifest.has_texts:  # a release that stands in the cache has its fetched pairs inside it
             pairs = [f"{name}/{one.id}" for one in manifest.documents for name in one.annotators]
             known.update(pair + suffix for pair in pairs for suffix in (".txt", ".ann"))
-        added = [name for name in self.files if name not in known]
+        added = sorted(self.files.keys() - set(map(composed, known)))
         faults = [fault for file in sealed if (fault := file.open()[1])]
         return faults + [f"{name} is not in the manifest" for name in added]
 
@@ -148,9 +149,17 @@ class Sealed:
         """Its content, and what is wrong with it."""
         if self.file is None:
             return b"", f"{self.name} is missing"
+        if self.file.fault:
+            return b"", f"{self.name}: {self.file.fault}"
         content = self.file.read()
         if sha256(content) == self.sha256:
             return content, None
+        if sha256(content.replace(b"\r\n", b"\n")) == self.sha256 and not self.fetched:
+            remedy = "clone it again with `git -c core.autocrlf=false clone`"
+            return (
+                content,
+                f"{self.name} does not match its checksum, as its line endings became CRLF ({remedy})",
+            )
         remedy = f" (`scant corpus fetch {self.release}` restores it)" * self.fetched
         return content, f"{self.name} does not match its checksum{remedy}"
 
@@ -172,7 +181,7 @@ class Sealed:
 
 @dataclass(frozen=True, kw_only=True)
 class ReleaseEntry(Entry):
-    listing: Listing
+    listing: ListedText
     header: Manifest
     standoff: Sealed
     sentences: Sealed
@@ -203,7 +212,8 @@ class ReleaseEntry(Entry):
         names = TypeNames(literal=literal or options.vocabulary.literal)
         annotation, _ = to_annotation(lines, names, listing.characters)
         try:
-            labels = thaw(self.sentences.read_text(), str(self.annotator), listing)
+            annotator = next(name for name in listing.annotators if composed(name) == self.annotator)
+            labels = thaw(self.sentences.read_text(), annotator, listing)
         except (ValueError, RecursionError) as error:
             raise self.sentences.damaged(error) from None
         counts = listing.words, listing.tokens

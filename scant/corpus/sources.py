@@ -13,6 +13,7 @@ from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
 from scant.corpus.folders import (
     DECISIONS,
+    PROJECT_FILE,
     annotated_file_entries,
     brat_entries,
     file_entries,
@@ -21,9 +22,10 @@ from scant.corpus.folders import (
 )
 from scant.corpus.manifest import MANIFEST, NAME, is_manifest
 from scant.corpus.release import OFFICIAL, Release, installed
+from scant.corpus.works import is_book
 from scant.document import Document
 from scant.errors import ScantError, ScantWarning, UsageError
-from scant.util.files import File, list_files
+from scant.util.files import File, by_name, composed, list_files
 from scant.util.messages import listed
 from scant.validation.options import Options
 
@@ -89,7 +91,7 @@ def is_container(path: Path) -> bool:
 def _at_path(path: Path, by_annotator: bool) -> Corpus:
     files: Mapping[str, File] = list_files(path) if is_container(path) else with_partner(path)
     if is_container(path) and not path.is_dir():
-        files = _unwrapped(files)
+        files = _unwrapped(files, composed(path.stem))
     if is_manifest(files.get(MANIFEST)):
         return _released(Release.of(files, str(path)))
     files = without_brat_links(_outside_releases(files))
@@ -119,17 +121,22 @@ def _outside_releases(files: Mapping[str, File]) -> Mapping[str, File]:
 
 
 def _released(release: Release) -> Corpus:
-    default = release.manifest.default_annotator
+    default = composed(release.manifest.default_annotator)
     return Corpus(
         release.called, tuple(release.entries()), release=release, annotator=default, by_default=True
     )
 
 
-def _unwrapped(files: Mapping[str, File]) -> Mapping[str, File]:
-    """An archive of one folder reads as that folder does."""
-    if len({name.partition("/")[0] for name in files}) == 1 and all("/" in name for name in files):
-        return {name.partition("/")[2]: file for name, file in files.items()}
-    return files
+def _unwrapped(files: Mapping[str, File], archive: str) -> Mapping[str, File]:
+    """An archive of one folder reads as that folder does, unless that would take a book out of the ids."""
+    tops = {name.partition("/")[0] for name in files}
+    if len(tops) != 1 or not all("/" in name for name in files):
+        return files
+    top, inside = tops.pop(), {name.partition("/")[2]: file for name, file in files.items()}
+    if top == archive or not inside.keys().isdisjoint((PROJECT_FILE, DECISIONS, MANIFEST)):
+        return inside
+    ids = with_suffix(inside, ".ann") or [entry.id for entry in file_entries(inside, annotated=True)]
+    return files if is_book(top, ids) else inside
 
 
 def with_partner(path: Path) -> Mapping[str, File]:
@@ -137,5 +144,8 @@ def with_partner(path: Path) -> Mapping[str, File]:
     pair = (".ann", ".txt")
     if path.suffix.lower() not in pair:
         return {path.name: File.at(path)}
-    names = [name for name in os.listdir(path.parent) if name[:-4] == path.stem and name[-4:].lower() in pair]
-    return {name: File.at(path.with_name(name)) for name in names}
+    stem = composed(path.stem)
+    names = [
+        name for name in os.listdir(path.parent) if name[-4:].lower() in pair and composed(name[:-4]) == stem
+    ]
+    return by_name((name, File.at(path.with_name(name))) for name in names)

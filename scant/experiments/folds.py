@@ -1,16 +1,14 @@
 """Which sentences a model learns from, and on which it is scored."""
 
-import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from scant.errors import ScantError, ScantWarning
+from scant.corpus.works import cannot_tell, works_of
+from scant.errors import ScantError
 from scant.models.examples import Labelled
 from scant.models.resources import require_baselines
-from scant.releases.builder import work_of
-from scant.util.messages import counted, listed
+from scant.util.messages import counted
 
 Part = Mapping[int, Sequence[int]]
 """The numbers of some sentences, by the index of their document."""
@@ -30,18 +28,29 @@ class Fold:
     """For stopping, thresholds and regularisation."""
 
 
+def with_works(examples: Sequence[Labelled]) -> list[Labelled]:
+    """Give each document the work that a release would give it, where the names tell."""
+    works = works_of({one.document.id: one.document.metadata.get("work") for one in examples})
+    return [
+        replace(one, document=replace(one.document, metadata={**one.document.metadata, "work": work}))
+        if (work := works[one.document.id])
+        else one
+        for one in examples
+    ]
+
+
 def book_of(example: Labelled) -> str:
-    return example.document.metadata.get("work") or work_of(example.document.id)
+    return example.document.metadata.get("work") or example.document.id
 
 
 def by_book(examples: Sequence[Labelled], count: int | None = None) -> list[Fold]:
     """Folds of about equal size that never part a book. Each book goes into the smallest fold so far."""
+    examples = with_works(examples)
+    if unknown := [one.document.id for one in examples if "work" not in one.document.metadata]:
+        raise ScantError(f"{cannot_tell(unknown)}, or name the works with `scant corpus release --splits`")
     books: dict[str, dict[int, Sequence[int]]] = defaultdict(dict)
     for index, example in enumerate(examples):
         books[book_of(example)][index] = example.chosen
-    if len(books) > 1 and len({re.sub(r"\d+", "", book) for book in books}) < len(books):
-        message = f"names that differ only in a number count as different books: {listed(sorted(books), 4)}"
-        warnings.warn(f"{message}; put one book's chapters in one folder", ScantWarning, stacklevel=2)
     count = count or max(2, min(BOOK_FOLDS, len(books)))
     if len(books) < count:
         raise ScantError(

@@ -17,7 +17,17 @@ from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
 from scant.experiments.checkpoints import Checkpoints
 from scant.experiments.design import Design, Results, Row
 from scant.experiments.earlier_runs import merged, read_results
-from scant.experiments.folds import HELD_OUT, Fold, Part, book_of, by_book, by_split, stratified, with_dev
+from scant.experiments.folds import (
+    HELD_OUT,
+    Fold,
+    Part,
+    book_of,
+    by_book,
+    by_split,
+    stratified,
+    with_dev,
+    with_works,
+)
 from scant.experiments.leaks import refuse_seen_texts, refuse_shared_texts
 from scant.experiments.outside import with_outside
 from scant.models.base import Example
@@ -76,6 +86,7 @@ def experiment(
         held_out = None if dev is None else read(dev, **options)
         others = [read(test, **options) for test in as_list(tests)]
         examples, outside = with_outside(examples, held_out, others, selection.required)
+    examples = with_works(examples)
     plan = _folds(design, examples, protocol, folds, outside)
     refuse_shared_texts(examples, plan)
     for label, model in entrants.items():

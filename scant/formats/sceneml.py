@@ -3,20 +3,32 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from html import escape
 from itertools import pairwise
+from typing import NamedTuple
 from xml.parsers import expat
 
 from scant.annotation import Annotation, Relation, Scene, Span, overlaps
-from scant.document import Document
+from scant.document import Document, Stored, Unplaced
 from scant.errors import FormatError, ScantError
 from scant.formats.writer import Writer, lost_exact_segments, lost_records
 from scant.limits import MAX_FRAGMENTS, MAX_RECORDS, MAX_SEARCHED, require_at_most, require_modest_cover
-from scant.schema import CHARACTER, LOCATION, SAME_SCENE, SDS, SEGMENT_TYPES, ST, TIME, standard_name
+from scant.schema import (
+    CHARACTER,
+    ENTITY_TYPES,
+    LOCATION,
+    SAME_SCENE,
+    SDS,
+    SEGMENT_TYPES,
+    ST,
+    TIME,
+    standard_name,
+)
 from scant.text.offsets import Range
 from scant.text.paragraphs import trim
 from scant.util.checkpoints import Piece
-from scant.util.files import File
+from scant.util.files import MAX_FILE_BYTES, File
 
 MAX_DEPTH = 100
 MAX_TAG_BYTES = 20_000_000
@@ -25,6 +37,10 @@ _CHUNK = 1 << 20
 _SEGMENTS = {"sds": SDS, "st": ST, "sts": ST}
 _ENTITIES = {"character": CHARACTER, "time": TIME, "location": LOCATION}
 _SCENE_ATTRIBUTES = {"time": TIME, "loc": LOCATION}
+_NOWHERE = "none"
+"""The `offsets` of an entity that has no place."""
+_NO_SCENE = "\0"
+"""Holds the entities that are listed outside every `<scene>`. No id in XML can equal it."""
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -37,29 +53,47 @@ class SceneMlWriter(Writer):
 
 
 def _written(document: Document) -> tuple[str, Counter[str]]:
-    text, scenes = document.text, document.scenes
+    text, scenes, scene_of = document.text, document.scenes, document.annotation.scene_ids()
+    unplaced: dict[str | None, list[str]] = defaultdict(list)
+    for kind, words, segment, _ in document.stored.unplaced if document.stored else ():
+        tag, words = kind.lower(), escape(_NOT_IN_XML.sub(" ", words))
+        unplaced[scene_of.get(segment or "")].append(f'    <{tag} offsets="{_NOWHERE}">{words}</{tag}>')
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<sceneml>"]
-    lines += [line for scene in scenes for line in _scene_element(scene, text)]
+    for scene in scenes:
+        labels = [("loc", scene.locations), ("time", scene.times)]
+        attributes = "".join(
+            f' {name}="{escape(_mention(spans[0], text))}"' for name, spans in labels if spans
+        )
+        lines.append(f'  <scene id="{scene.id}"{attributes}>')
+        lines += [
+            *(_entity_element(span, text) for span in _entities_of(scene)),
+            *unplaced[scene.id],
+            "  </scene>",
+        ]
     lines.append(f"  <text>{''.join(_marked_text(document))}</text>")
+    in_scenes = {span for scene in scenes for span in _entities_of(scene)}
+    loose = [
+        _entity_element(one, text)
+        for one in document.annotation.select(*ENTITY_TYPES)
+        if one not in in_scenes
+    ]
+    if loose or unplaced[None]:
+        lines += ["  <entities>", *loose, *unplaced[None], "  </entities>"]
     lines += [
         f'  <nplink id="l{number}" type="{link.type}" scene1="{link.source}" scene2="{link.target}"/>'
         for number, link in enumerate(document.links, 1)
     ]
-    in_scenes = {span for scene in scenes for span in (*scene.characters, *scene.times, *scene.locations)}
-    left_out = [span for span in document.spans if span.type not in SEGMENT_TYPES and span not in in_scenes]
-    lost = Counter(f"{span.type} spans dropped" for span in left_out)
-    return "\n".join([*lines, "</sceneml>\n"]), lost
+    left_out = [span for span in document.spans if span.type not in (*SEGMENT_TYPES, *ENTITY_TYPES)]
+    return "\n".join([*lines, "</sceneml>\n"]), Counter(f"{span.type} spans dropped" for span in left_out)
 
 
-def _scene_element(scene: Scene, text: str) -> Iterator[str]:
-    labels = [("loc", scene.locations), ("time", scene.times)]
-    attributes = "".join(f' {name}="{escape(_mention(spans[0], text))}"' for name, spans in labels if spans)
-    yield f'  <scene id="{scene.id}"{attributes}>'
-    for tag, spans in zip(_ENTITIES, (scene.characters, scene.times, scene.locations), strict=True):
-        for span in spans:
-            offsets = ";".join(f"{start} {end}" for start, end in span.pieces(text))
-            yield f'    <{tag} offsets="{offsets}">{escape(_mention(span, text))}</{tag}>'
-    yield "  </scene>"
+def _entities_of(scene: Scene) -> tuple[Span, ...]:
+    return (*scene.characters, *scene.times, *scene.locations)
+
+
+def _entity_element(span: Span, text: str) -> str:
+    tag, offsets = span.type.lower(), ";".join(f"{start} {end}" for start, end in span.pieces(text))
+    return f'    <{tag} offsets="{offsets}">{escape(_mention(span, text))}</{tag}>'
 
 
 def _mention(span: Span, text: str) -> str:
@@ -107,7 +141,18 @@ def read(file: File, name: str) -> Document:
     if not reader.marked and reader.root != "sceneml":
         raise FormatError("it is not SceneML: it has no <sds> and no <sceneml> root")
     text = "".join(reader.text)
-    return Document(name, text, _assemble(reader, text))
+    annotation, unplaced = _assemble(reader, text)
+    return Document(
+        name, text, annotation, stored=Stored(text, annotation, unplaced=unplaced) if unplaced else None
+    )
+
+
+class _Listed(NamedTuple):
+    type: str
+    words: str
+    pieces: list[Range] | None
+    """Empty if they are to be looked for, and None if it has no place."""
+    line: int
 
 
 class _Reader:
@@ -121,16 +166,19 @@ class _Reader:
         self.parser.EntityDeclHandler = lambda *_: self.refuse("it declares entities, which are not read")
         self.parser.AttlistDeclHandler = lambda *_: self.refuse("it declares attributes; delete its DOCTYPE")
         self.parser.SkippedEntityHandler = lambda name, _: self.refuse(f"&{name}; is not defined")
-        self.elements = self.fragments = 0
-        self.open: list[tuple[str, Mapping[str, str], int]] = []
+        self.elements = self.fragments = self.listed_characters = 0
+        self.open: list[tuple[str, Mapping[str, str], int, int, int]] = []
         self.root = ""
         self.text: list[str] = []
         self.length = 0
         self.text_ended = False
         self.scene: str | None = None
+        self.list_depth = -1
         self.mention: list[str] = []
         self.marked: list[tuple[str, str | None, Range]] = []
-        self.entities: dict[str, list[tuple[str, str, list[Range]]]] = defaultdict(list)
+        self.entities: dict[str, list[_Listed]] = defaultdict(list)
+        self.labels: dict[str, list[_Listed]] = defaultdict(list)
+        """What the attributes of each `<scene>` name."""
         self.links: list[tuple[str, str, str, int]] = []
 
     def feed(self, content: bytes) -> None:
@@ -158,6 +206,8 @@ class _Reader:
             if self.scene is not None:
                 self.refuse("a <scene> stands inside another")
             self.scene = attributes["id"]
+        elif tag == "entities" and self.scene is None:
+            self.scene, self.list_depth = _NO_SCENE, len(self.open)
         elif tag == "char":
             self.data(chr(int(attributes["code"])).encode().decode())  # encoding refuses a surrogate
         elif tag in _SEGMENTS and (self.scene is not None or self.text_ended):
@@ -167,43 +217,50 @@ class _Reader:
             if len((kind := standard_name(attributes["type"].strip())).split()) != 1:
                 self.refuse(f"a link's type must be one word, not {kind[:40]!r}")
             self.links.append((kind, *ends, self.parser.CurrentLineNumber))
-        if tag in _ENTITIES:
-            self.mention = []
-        self.open.append((tag, attributes, self.length))
+        self.open.append((tag, attributes, self.length, len(self.mention), self.parser.CurrentLineNumber))
 
     def data(self, text: str) -> None:
-        if self.scene is not None:
+        if self.scene is not None or self.text_ended:
             self.mention.append(text)
-        elif not self.text_ended:
+        else:
             self.text.append(text)
             self.length += len(text)
 
     def end(self, _: str) -> None:
-        tag, attributes, start = self.open.pop()
+        tag, attributes, start, first_word, line = self.open.pop()
         self.text_ended |= tag == "text"
         if tag in _SEGMENTS:
             scene = attributes.get("scene_id", attributes.get("scene"))
             self.marked.append((_SEGMENTS[tag], scene, (start, self.length)))
         elif self.scene is None and tag in _ENTITIES and start < self.length:
             self.marked.append((_ENTITIES[tag], None, (start, self.length)))
-        elif self.scene is not None and tag in _ENTITIES:
-            offsets = attributes.get("offsets", "")
-            self.fragments += offsets.count(";") + 1
-            require_at_most(MAX_FRAGMENTS, self.fragments, "fragments")
-            pairs = [pair.split() for pair in offsets.split(";") if pair]
-            pieces = sorted((int(start), int(end)) for start, end in pairs)
-            if any(start < end for (_, end), (start, _) in pairwise(pieces)):
-                self.refuse(f"the offsets of a <{tag}> overlap")
-            self.entities[self.scene].append((_ENTITIES[tag], "".join(self.mention), pieces))
+        elif tag in _ENTITIES:
+            words = "".join(self.mention[first_word:]).strip() or attributes.get("name", "")
+            self.listed_characters += len(words)  # nested ones repeat their words
+            require_at_most(MAX_FILE_BYTES, self.listed_characters, "characters in listed entities")
+            listed = _Listed(_ENTITIES[tag], words, self.pieces(tag, attributes.get("offsets", "")), line)
+            self.entities[_NO_SCENE if self.scene is None else self.scene].append(listed)
         elif self.scene is not None and tag == "scene":
-            listed = self.entities[self.scene]
             for name, kind in _SCENE_ATTRIBUTES.items():
-                if name in attributes and all(kind != other for other, _, _ in listed):
-                    listed.append((kind, attributes[name], []))
+                if words := attributes.get(name, "").strip():
+                    self.labels[self.scene].append(_Listed(kind, words, [], line))
             self.scene = None
+        elif len(self.open) == self.list_depth:
+            self.scene, self.list_depth = None, -1
+
+    def pieces(self, tag: str, offsets: str) -> list[Range] | None:
+        if offsets == _NOWHERE:
+            return None
+        self.fragments += offsets.count(";") + 1
+        require_at_most(MAX_FRAGMENTS, self.fragments, "fragments")
+        pairs = [pair.split() for pair in offsets.split(";") if pair]
+        pieces = sorted((int(start), int(end)) for start, end in pairs)
+        if any(start < end for (_, end), (start, _) in pairwise(pieces)):
+            self.refuse(f"the offsets of a <{tag}> overlap")
+        return pieces
 
 
-def _assemble(reader: _Reader, text: str) -> Annotation:
+def _assemble(reader: _Reader, text: str) -> tuple[Annotation, tuple[Unplaced, ...]]:
     spans: list[Span] = []
     relations: list[Relation] = []
     members: dict[str, list[Span]] = defaultdict(list)
@@ -218,7 +275,7 @@ def _assemble(reader: _Reader, text: str) -> Annotation:
     def add_relation(kind: str, source: Span, target: Span) -> None:
         relations.append(Relation(f"R{len(relations) + 1}", kind, source.id, target.id))
 
-    placed = [pieces for listed in reader.entities.values() for _, _, pieces in listed if pieces]
+    placed = [pieces for listed in reader.entities.values() for _, _, pieces, _ in listed if pieces]
     extents = [extent for _, _, extent in reader.marked] + [(one[0][0], one[-1][1]) for one in placed]
     require_modest_cover(extents, len(text))
     for kind, scene, extent in reader.marked:
@@ -227,32 +284,72 @@ def _assemble(reader: _Reader, text: str) -> Annotation:
             members[scene].append(span)
             if len(members[scene]) > 1:
                 add_relation(SAME_SCENE, members[scene][0], span)
-    searched = 0
-    for scene, entities in reader.entities.items():
+    mentions, unplaced, searched = _Mentions(text), [], 0
+    marked = {(span.type, span.fragments) for span in spans}
+    for scene in dict.fromkeys([*reader.entities, *reader.labels]):
+        extents = [(0, len(text))] if scene == _NO_SCENE else [one.fragments[0] for one in members[scene]]
+        listed = _with_labels(reader.entities[scene], reader.labels[scene])
         # Starting a search takes as long as reading some hundred characters.
-        size = sum(segment.end - segment.start + 500 for segment in members[scene])
-        searched += size * sum(not pieces for _, _, pieces in entities)
+        searched += sum(end - start + 500 for start, end in extents) * sum(one.pieces == [] for one in listed)
         require_at_most(MAX_SEARCHED, searched, "characters searched for entities without `offsets`")
-        for kind, words, pieces in entities:
-            if pieces := pieces or _first_mention(words, members[scene], text):
+        for kind, words, given, line in listed:
+            pieces = mentions.next(kind, words, scene, extents) if given == [] else given
+            if not pieces:
+                unplaced.append(Unplaced(kind, words, members[scene][0].id if members[scene] else None, line))
+            elif (kind, tuple(pieces)) not in marked:  # the text may mark what its scene lists too
                 found = _mention(add_span(kind, pieces), text)
-                if words.strip() and found.split() != words.split():
+                if given and words and found.split() != words.split():
                     raise FormatError(
-                        f"the {kind} {words.strip()[:40]!r} is not at its offsets, so the text has changed; "
+                        f"the {kind} {words[:40]!r} is not at its offsets, so the text has changed; "
                         "undo that, or delete the `offsets` attribute"
                     )
     for kind, source, target, line in reader.links:
         if missing := [scene for scene in (source, target) if not members[scene]]:
             raise FormatError(f"a link names the scene {missing[0]}, which has no <sds>", line)
         add_relation(kind, members[source][0], members[target][0])
-    return Annotation.of(spans, relations)
+    return Annotation.of(spans, relations), tuple(unplaced)
 
 
-def _first_mention(words: str, segments: list[Span], text: str) -> list[Range]:
-    if not words.strip():
+def _with_labels(listed: list[_Listed], labels: list[_Listed]) -> list[_Listed]:
+    """`loc` and `time` mostly repeat one of the scene's elements."""
+    known = {(one.type, *one.words.lower().split()) for one in listed}
+    return listed + [one for one in labels if (one.type, *one.words.lower().split()) not in known]
+
+
+class _Mentions:
+    """Finds entities that have no offsets. One that is listed again gets its next mention."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.searches: dict[tuple[str, ...], Iterator[Range]] = {}
+        self.taken: set[tuple[str, Range]] = set()
+
+    @cached_property
+    def lower_case(self) -> str:
+        return _lower(self.text)
+
+    def next(self, kind: str, words: str, scene: str, extents: list[Range]) -> list[Range]:
+        search = self.searches.setdefault((scene, kind, words), self._search(kind, words, extents))
+        for found in search if words else ():
+            if (kind, found) not in self.taken:
+                self.taken.add((kind, found))
+                return [found]
         return []
-    first, *others = map(re.escape, words.split())
-    # A pattern that opens with plain letters is found many times as fast, so the look-behind comes second.
-    pattern = re.compile(r"\s+".join([rf"{first}(?<!\w{first})", *others]) + r"(?!\w)")
-    mentions = (pattern.search(text, segment.start, segment.end) for segment in segments)
-    return next(([found.span()] for found in mentions if found), [])
+
+    def _search(self, kind: str, words: str, extents: list[Range]) -> Iterator[Range]:
+        yield from self._find(words, self.text, extents)
+        is_name = kind == CHARACTER and " " not in words and words[0].isupper()  # Will is not "will"
+        for found in self._find(_lower(words), self.lower_case, extents):
+            if not (is_name and self.text[found[0]].islower()):
+                yield found
+
+    def _find(self, words: str, text: str, extents: list[Range]) -> Iterator[Range]:
+        first, *others = map(re.escape, words.split())
+        # A pattern that opens with plain letters is found much faster, so the look-behind comes second.
+        pattern = re.compile(r"\s+".join([rf"{first}(?<!\w{first})", *others]) + r"(?!\w)")
+        return (found.span() for start, end in extents for found in pattern.finditer(text, start, end))
+
+
+def _lower(text: str) -> str:
+    """Of the same length, which only the dotted capital I would change."""
+    return text.replace("\u0130", "i").lower()

@@ -11,6 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from scant import brat
+from scant.brat.records import text_bounds
 from scant.corpus.checks import validate
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import BratEntry
@@ -20,10 +22,12 @@ from scant.projects.patches import unified_diff
 from scant.util import parallel
 from scant.util.checks import as_list
 from scant.util.files import UnreadableError
+from scant.util.git import is_in_repository
 from scant.util.output import StrPath, replacing
 from scant.validation.options import Options
 from scant.validation.problems import CODES, Problem
 from scant.validation.repair.rounds import repair
+from scant.validation.rules.offsets import RESTORE_LINE_ENDINGS, fit_other_line_endings
 
 _NO_PLACE = "no place is sure for the quote; restore the text that was annotated, or mark the span again"
 _BY_HAND = {
@@ -126,11 +130,22 @@ def _repair(options: Options, entry: BratEntry) -> Repair | None:
         after = repair(before, entry.txt.read_text(), options.vocabulary) if entry.txt else before
     except UnreadableError:  # reported among the errors that remain
         return None
-    return Repair(str(entry.ann), before, after) if after != before else None
+    if after == before or _is_the_texts_fault(entry, before):
+        return None
+    return Repair(str(entry.ann), before, after)
+
+
+def _is_the_texts_fault(entry: BratEntry, content: str) -> bool:
+    """Where others share the offsets, fitting them to this copy's line endings would break theirs."""
+    if not (entry.txt and (entry.annotator or is_in_repository(entry.ann.path))):
+        return False
+    return fit_other_line_endings(text_bounds(brat.parse(content)).values(), entry.txt.read_text())
 
 
 def _left_to_do(problem: Problem) -> Problem:
     """`validate` advises running `scant fix`, which is no help once it has run."""
+    if problem.fix == RESTORE_LINE_ENDINGS:
+        return problem
     return replace(problem, fix=_BY_HAND.get(problem.code, problem.fix))
 
 

@@ -20,7 +20,9 @@ from scant.package import bundled
 from scant.projects.first_annotations import empty_starts, predicted_starts
 from scant.projects.texts import prepare
 from scant.util import parallel
-from scant.util.files import list_files
+from scant.util.files import as_on_disk, composed, list_files
+from scant.util.git import keep_line_endings
+from scant.util.messages import listed
 from scant.util.output import StrPath, replacing, write_folder
 
 _FOLDER_NAME = re.compile(r"(?!hidden_)\w(?:[\w .@-]{0,98}\w)?")
@@ -40,7 +42,7 @@ class _Desk:
     """What one annotator's folder holds already."""
 
     def __init__(self, folder: Path) -> None:
-        self.name = folder.name
+        self.name = composed(folder.name)
         if folder.is_file():
             raise UsageError(f"{folder} is a file; give that annotator another name")
         files = list_files(folder) if folder.is_dir() else {}
@@ -74,15 +76,21 @@ def init(
 ) -> Project:
     """Give every annotator a folder with the texts. In a project that exists, add what is missing.
 
-    With `pre_annotate`, each `.ann` that this call makes holds the scenes that `model` predicts, by default
-    the shipped segmenter.
+    Args:
+        directory: The project's folder.
+        texts: Files, folders or `.zip` files of stories.
+        annotators: Their names, as a list or with commas between. A project remembers those that it has.
+        chapters: Make each chapter of a book a document, as `BOOK/01`.
+        pre_annotate: Fill each `.ann` that this call makes with predicted scenes.
+        model: The name or folder of the model that predicts them. By default the shipped segmenter.
+        jobs: The number of processes, or None for all cores on large input.
     """
     if model is not None and not pre_annotate:
         raise UsageError("a model is only used to pre-annotate; pass --pre-annotate too")
     top = Path(directory)
     recorded = _recorded_annotators(top)
     names = _checked([*recorded, *(annotators.split(",") if isinstance(annotators, str) else annotators)])
-    desks = [_Desk(top / name) for name in names]
+    desks = [_Desk(top / as_on_disk(top, name)) for name in names]
     sources = find_texts(texts).entries
     new, notes = _prepared(_outside(sources, desks), chapters, jobs)
     held = _held(desks) if len(names) > len(recorded) else {}
@@ -103,8 +111,18 @@ def init(
     starts, remarks = (
         predicted_starts(lacking, existing, model, jobs) if pre_annotate else empty_starts(lacking, existing)
     )
-    files |= starts | {name: content for name, content in _fittings(names) if not (top / name).exists()}
+    files |= starts | {
+        name: content for name, content in _fittings(names) if not (top / as_on_disk(top, name)).exists()
+    }
     write_folder(top, ((name, content.encode()) for name, content in files.items()))
+    copies = [file for desk in desks for file in desk.texts.values()]
+    if keep_line_endings(top) and (crlf := [str(file) for file in copies if b"\r\n" in file.read()]):
+        warnings.warn(
+            f"git will now keep the CRLF line endings of {listed(crlf, 3)}; if git put them there, "
+            "delete those texts and `git restore` them before you commit",
+            ScantWarning,
+            stacklevel=2,
+        )
     renewed = [folder for folder in sorted(top.iterdir()) if folder.is_dir() and renew_configuration(folder)]
     notes += [
         f"{folder}: updated brat's configuration; Enter now saves a link as sequence" for folder in renewed
@@ -125,12 +143,12 @@ def _recorded_annotators(top: Path) -> list[str]:
         names = None
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise ScantError(f"{path} is damaged; delete it, and name every annotator with --annotators")
-    return names
+    return list(map(composed, names))
 
 
 def _checked(given: Iterable[str]) -> list[str]:
     names: dict[str, str] = {}
-    for name in map(str.strip, given):
+    for name in (composed(name.strip()) for name in given):
         if not _FOLDER_NAME.fullmatch(name) or name == PROJECT_FILE:
             raise UsageError(f"{name!r} cannot name an annotator's folder; use letters, digits and hyphens")
         if (other := names.setdefault(name.casefold(), name)) != name:

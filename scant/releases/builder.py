@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import random
 import re
 import warnings
+from codecs import BOM_UTF8
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from scant import brat
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
 from scant.corpus.frozen_labels import freeze
@@ -23,22 +22,28 @@ from scant.corpus.manifest import (
     MANIFEST,
     NAME,
     VERSION,
-    Listing,
+    ListedText,
     Manifest,
     Original,
     annotation_path,
     sentences_path,
 )
-from scant.corpus.release import Release, with_quotes
+from scant.corpus.release import Release
 from scant.corpus.sources import Source
+from scant.corpus.works import works_of
+from scant.document import Document
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.labels.sentences import segmentation_of
-from scant.releases.datasheet import draft_datasheet
+from scant.releases.datasheet import Caveats, completed, draft_datasheet
+from scant.releases.quotations import quoting_names, require_unquoted, runs_of, without_quotations
+from scant.releases.splits import Placement, check_twins, place
 from scant.text.sentences import SPLITTER, split_sentences
 from scant.text.tokens import count_words
 from scant.util import parallel
+from scant.util.checks import as_list
 from scant.util.checksums import sha256
-from scant.util.files import File, list_files
+from scant.util.files import File, composed, list_files
+from scant.util.git import keep_line_endings
 from scant.util.messages import listed
 from scant.util.output import StrPath, new_folder, require_unused, write_new
 from scant.util.tables import read_tsv
@@ -48,9 +53,6 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 SOLE_ANNOTATOR = "main"
-SHARES = {"train": 0.7, "dev": 0.15, "test": 0.15}
-
-_CHAPTER_NUMBER = re.compile(r"(?:[-_. ]+[Cc]|(?<=[a-z])C)(?i:h|hap|hapter)[-_. ]?\d+.*$")
 
 
 def release(
@@ -68,15 +70,30 @@ def release(
     seed: int = 0,
     keep_unmarked: bool = False,
     texts: bool = True,
+    keep_attributes: str | Iterable[str] = (),
     originals: StrPath | None = None,
     **options: Unpack[ReadingOptions],
 ) -> Release:
-    """Check a project and write it to `out`, by default `NAME/VERSION`, which must not exist.
+    """Check a project, and freeze it as a versioned corpus. One work is never in two splits.
 
-    `splits` maps each work to a split, or is a TSV file with those two columns; by default works are dealt
-    out with `seed`. Without `texts`, a TSV file of `originals` says where `fetch` can get them.
-    A document with nothing marked counts as unfinished, unless `keep_unmarked` says that it has no scene.
-    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    Args:
+        project: A path, a corpus' name, a `Corpus` or a list of documents.
+        out: The release's folder, which must be new or empty. By default `NAME/VERSION`.
+        name: Such as `my-corpus`.
+        version: Such as `1.0.0`.
+        description: One line about the corpus.
+        licence: Its terms of use, such as `CC BY 4.0`.
+        citation: How to cite it.
+        datasheet: Your finished datasheet. By default a draft is written.
+        default_annotator: Whose labels are read unless another is picked. By default, who has most documents.
+        splits: A split for each work, document or folder; or a TSV file with two or three of the columns
+            `document`, `work` and `split`. By default the works are dealt out.
+        seed: For dealing them out.
+        keep_unmarked: Take a document in which nothing is marked as finished, and keep it.
+        texts: Whether the texts are included. Without them, no quotation is either.
+        keep_attributes: Attributes that stay in a release without texts, though they have words of the text.
+        originals: A TSV file with the columns `file`, `sha256` and `url`, where `fetch` can get the texts.
+        **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     if not re.fullmatch(NAME, name) or not re.fullmatch(VERSION, version):
         raise UsageError(
@@ -84,7 +101,7 @@ def release(
         )
     require_unused(target := Path(out or Path(name, version)))
     corpus = read(project, **options)
-    default_annotator = default_annotator or corpus.annotator
+    default_annotator = composed(default_annotator or corpus.annotator or "")
     corpus = corpus.in_full()
     if corpus.unmarked and not keep_unmarked:
         corpus = _without_unmarked(corpus)
@@ -95,33 +112,62 @@ def release(
         raise UsageError(
             f"there is no annotator {default_annotator!r}; choose from {listed(sorted(coverage))}"
         )
-    split_of = _splits(by_id, splits, seed)
+    places = place(works_of({entry.id: entry.work for entry in corpus.entries}, corpus.name), splits, seed)
     library = _Library(Path(originals)) if originals else None
-    drafts = [_Draft(key, split_of[work_of(key)], entries) for key, entries in by_id.items()]
+    own_sheet = File.at(Path(datasheet)).read() if datasheet else None
     schema, jobs = options.get("schema", "sceneml"), options.get("jobs", 1)
-    frozen = parallel.run(partial(_freeze, corpus.options, texts), drafts, jobs, doing="freezing")
+    quoting = None
+    if not texts:
+        about = f"{description}\n{(own_sheet or b'').decode(errors='replace')}"
+        found = corpus.map(partial(_quoting, frozenset(runs_of(about))), jobs)
+        quoting = set().union(*found).difference(as_list(keep_attributes))
+    drafts = [_Text(key, places[key], entries) for key, entries in by_id.items()]
+    listings, checksums, digests = [], {}, {}
+    caveats, lost = Caveats(), Counter[str]()
     with new_folder(target) as folder:
-        listings, checksums = [], {}
-        for listing, text, files in frozen:
-            listings.append(library.locate(listing, text) if library else listing)
-            for path, content in files.items():
+        for one in parallel.run(partial(_freeze, corpus.options, quoting), drafts, jobs, doing="freezing"):
+            listings.append(library.locate(one.listing, one.text) if library else one.listing)
+            if one.listing.words:
+                digests[one.listing.id] = one.digest
+            lost += one.lost
+            for path, content in one.files.items():
                 write_new(folder, path, content)
                 checksums[path] = sha256(content)
+                if path.endswith((".ann", ".offsets")):
+                    caveats.add(one.listing.id, content.decode())
+        check_twins(digests, places)
         manifest = Manifest(
             *(name, version, description, licence, citation, default_annotator, SPLITTER, texts),
             *(schema, sorted(corpus.options.ignore), listings, library.used if library else {}, checksums),
         )
-        sheet = File.at(Path(datasheet)).read() if datasheet else draft_datasheet(manifest).encode()
+        sheet = (
+            draft_datasheet(manifest, caveats).encode()
+            if own_sheet is None
+            else completed(own_sheet, caveats)
+        )
         write_new(folder, DATASHEET, sheet)
         manifest = replace(manifest, files=dict(sorted({**checksums, DATASHEET: sha256(sheet)}.items())))
         write_new(folder, MANIFEST, manifest.to_bytes())
+        keep_line_endings(folder)  # hidden, so it is no part of the manifest or its digest
+    remarks = [*caveats.sentences(), *_losses(lost, quoting or ())]
+    if own_sheet is not None and sheet != own_sheet:
+        remarks.append(f"{datasheet} is silent on this, so the release's copy has it added at the end")
+    for remark in remarks:
+        warnings.warn(remark, ScantWarning, stacklevel=2)
     return Release.of(list_files(target), str(target))
 
 
-def work_of(document_id: str) -> str:
-    """The book that a document is from: its top folder, or its name without a chapter number."""
-    folder, slash, _ = document_id.partition("/")
-    return folder if slash else _CHAPTER_NUMBER.sub("", document_id)
+def _quoting(runs: frozenset[str], document: Document) -> set[str]:
+    require_unquoted(document, runs)
+    return quoting_names(document)
+
+
+def _losses(lost: Counter[str], quoting: Collection[str]) -> list[str]:
+    if not lost:
+        return []
+    what = ", ".join(f"{name} ({count:,})" for name, count in sorted(lost.items()))
+    way_out = f"; to publish such words, pass --keep-attribute {min(quoting)}" if quoting else ""
+    return [f"left out, as it may quote the text: {what}{way_out}"]
 
 
 def _without_unmarked(corpus: Corpus) -> Corpus:
@@ -143,11 +189,11 @@ def _entries_by_id(corpus: Corpus) -> dict[str, dict[str, Entry]]:
     return by_id
 
 
-class _Draft(NamedTuple):
+class _Text(NamedTuple):
     """One text, with its entries by annotator."""
 
     id: str
-    split: str
+    place: Placement
     entries: Mapping[str, Entry]
 
     @property
@@ -155,56 +201,46 @@ class _Draft(NamedTuple):
         return sum(entry.size for entry in self.entries.values())
 
 
-def _freeze(options: Options, texts: bool, draft: _Draft) -> tuple[Listing, str, dict[str, bytes]]:
-    """A text's listing, the text, and its files by name."""
+class _Frozen(NamedTuple):
+    listing: ListedText
+    text: str
+    digest: str
+    """The same for copies that differ only in white space."""
+    files: dict[str, bytes]
+    lost: Counter[str]
+
+
+def _freeze(options: Options, quoting: Collection[str] | None, draft: _Text) -> _Frozen:
+    """`quoting` has the attributes to leave out, or is None for a release with texts."""
     documents = {annotator: entry.document(options) for annotator, entry in draft.entries.items()}
     first, *others = documents.values()
     text, content = first.text, first.text.encode()
     if any(other.text != text for other in others):
         raise ScantError(
-            f"the annotators' copies of {first.id} differ, and a release holds one text for each id"
+            f"the annotators' copies of {draft.id} differ, and a release holds one text for each id"
         )
     if any(document.untouched and document.untouched.exact_segments for document in documents.values()):
         raise ScantError(
-            f"{first.id}: brat cannot keep the shared task's exact offsets and sentences, nor can a release; "
+            f"{draft.id}: brat cannot keep the shared task's exact offsets and sentences, nor can a release; "
             "to accept that, run `scant export --format brat` and release the result"
         )
     sentences = split_sentences(text)
     labels = {annotator: segmentation_of(document, sentences) for annotator, document in documents.items()}
-    files = {sentences_path(first.id): freeze(labels)}
+    files, lost = {sentences_path(draft.id): freeze(labels)}, Counter[str]()
     for annotator, document in documents.items():
-        standoff = document.standoff
-        if texts:
-            files[annotation_path(annotator, first.id, ".txt")] = content
+        if quoting is None:
+            files[annotation_path(annotator, draft.id, ".txt")] = content
+            files[annotation_path(annotator, draft.id, ".ann")] = document.standoff.encode()
         else:
-            # A line that is no record may be part of a quote, and so hold text.
-            records = [line for line in brat.parse(standoff) if not isinstance(line.record, brat.Malformed)]
-            standoff = brat.format_lines(with_quotes(records, ""))
-        files[annotation_path(annotator, first.id, ".ann" if texts else ".offsets")] = standoff.encode()
+            offsets, dropped = without_quotations(document.standoff, quoting)
+            files[annotation_path(annotator, draft.id, ".offsets")] = offsets.encode()
+            lost += dropped
     sizes = len(text), *count_words(text), len(sentences)
-    listing = Listing(first.id, work_of(first.id), draft.split, list(documents), sha256(content), *sizes)
-    return listing, text, files
-
-
-def _splits(
-    by_id: Mapping[str, Mapping[str, Entry]], given: Mapping[str, str] | StrPath | None, seed: int
-) -> Mapping[str, str]:
-    works = sorted(set(map(work_of, by_id)))
-    if given is None:
-        return _deal(works, seed)
-    if not isinstance(given, Mapping):
-        given = {row["work"]: row["split"] for row in read_tsv(Path(given), ("work", "split"))}
-    if missing := [work for work in works if not re.fullmatch(NAME, given.get(work, ""))]:
-        raise ScantError(f"the splits give no name such as train, dev or test for {listed(missing)}")
-    return given
-
-
-def _deal(works: Sequence[str], seed: int) -> dict[str, str]:
-    """Each split gets its share of the works, and at least one as far as they go round."""
-    # `random()` is the one part of the generator that Python promises never to change.
-    order = sorted(works, key=lambda work: random.Random(f"{seed}/{work}").random())
-    held_out = [name for name in ("test", "dev") for _ in range(max(1, round(SHARES[name] * len(works))))]
-    return dict.fromkeys(order, "train") | dict(zip(order[1:], held_out, strict=False))
+    listing = ListedText(
+        draft.id, draft.place.work, draft.place.split, list(documents), sha256(content), *sizes
+    )
+    digest = sha256(content.removeprefix(BOM_UTF8).translate(None, b" \t\r\n"))
+    return _Frozen(listing, text, digest, files, lost)
 
 
 class _Library:
@@ -219,7 +255,7 @@ class _Library:
         self.used: dict[str, Original] = {}
         self.latest: tuple[str, str] | None = None
 
-    def locate(self, listing: Listing, text: str) -> Listing:
+    def locate(self, listing: ListedText, text: str) -> ListedText:
         # Chapters of one book come together, so the last book is tried first, and finished ones last.
         unused = (name for name in self.listed if name not in self.used)
         for name in chain((self.latest or ())[:1], unused, self.used):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from scant import brat
 from scant.annotation import Span
+from scant.brat.notes import attributes_in, layers_in, remark_in
 from scant.brat.records import redirect
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
@@ -71,9 +72,18 @@ def diff(
     map: Mapping[str, str] | None = None,
     jobs: int | None = 1,
 ) -> Differences:
-    """Compare two releases, or any two sources, for every annotator or for one. It needs no texts.
+    """Compare two releases, or any two sources. It needs no texts.
 
     Renumbering or reordering the records of a `.ann` is no change.
+
+    Args:
+        old: A path, a corpus' name, a `Corpus`, a `Document` or a list of them.
+        new: The later version, in any of those forms.
+        annotator: Compare only this annotator. By default all are compared.
+        schema: `sceneml`, or `none` to check the brat format alone.
+        ignore: The problem codes to let through.
+        map: Types to rename, as `{"Scene": "SDS"}`.
+        jobs: The number of processes, or None for all cores on large input.
     """
     ignore = Options.of(ignore=ignore).ignore  # it may be an iterator
     before, after = (
@@ -141,7 +151,10 @@ def _compare(old: Document | None, new: Document | None) -> Iterator[_Difference
     if old.standoff != new.standoff or old.annotation != new.annotation:
         pairs = _pair_spans(old, new)
         yield from _span_changes(pairs, old, new)
+        yield from _attribute_changes(pairs)
         yield from _attachment_changes(pairs, old, new)
+        if old.annotation.empty_layers ^ new.annotation.empty_layers and old.layers != new.layers:
+            yield "changed", "layers", " ".join(sorted(old.layers)), " ".join(sorted(new.layers))
 
 
 class _Pair(NamedTuple):
@@ -209,6 +222,25 @@ def _span_changes(pairs: Sequence[_Pair], old: Document, new: Document) -> Itera
             yield change, "span", described(before, old), described(after, new)
 
 
+def _attribute_changes(pairs: Sequence[_Pair]) -> Iterator[_Difference]:
+    """Whether a source holds them in notes, in `A` records or in memory."""
+    for _, old, new in pairs:
+        if old and new and old.attributes != new.attributes:
+            for name in sorted({*old.attributes, *new.attributes}):
+                before, after = (
+                    f"{name} {_label(new)} {span.attributes[name]}" if name in span.attributes else None
+                    for span in (old, new)
+                )
+                # brat holds most values as text, so 2 and "2" are the same.
+                if before != after and old.attributes.get(name) != new.attributes.get(name):
+                    yield (
+                        "changed" if before and after else "added" if after else "removed",
+                        "attribute",
+                        before,
+                        after,
+                    )
+
+
 def _attachment_changes(pairs: Sequence[_Pair], old: Document, new: Document) -> Iterator[_Difference]:
     """Both sides call a span by its newer place, so a link stays the same when its span moves."""
     old_labels = {pair.old.id: _label(pair.new or pair.old) for pair in pairs if pair.old}
@@ -219,7 +251,7 @@ def _attachment_changes(pairs: Sequence[_Pair], old: Document, new: Document) ->
 
 
 def _attachments(document: Document, labels: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Links, notes, attributes and events. A scene is the same however its same-scene links were drawn."""
+    """Links, events and notes. A scene is the same however its same-scene links were drawn."""
     for scene in document.scenes:
         for first, second in pairwise(scene.segments):
             yield "link", f"{SAME_SCENE}: {labels[first.id]} -> {labels[second.id]}"
@@ -236,6 +268,12 @@ def _attachments(document: Document, labels: Mapping[str, str]) -> Iterator[tupl
     events = {one.id: labels.get(one.trigger, one.id) for one in records if isinstance(one, brat.Event)}
     names = {**labels, **links, **events}
     for record in records:
+        if isinstance(record, brat.Attribute) and record.target in labels:
+            continue
+        if isinstance(record, brat.Note) and (attributes_in(record) or layers_in(record)):
+            if layers_in(record) or not (remark := remark_in(record)):
+                continue
+            record = record._replace(text=remark)
         if isinstance(record, brat.Note | brat.Attribute | brat.Event | brat.Normalization):
             line = brat.format_record(redirect(record, names))
             yield type(record).__name__.lower(), " ".join(line.split()[1:])

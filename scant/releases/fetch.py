@@ -12,7 +12,7 @@ from pathlib import Path
 from scant import brat
 from scant.corpus.dataset import Corpus
 from scant.corpus.loader import load_corpus
-from scant.corpus.manifest import MANIFEST, Listing, annotation_path
+from scant.corpus.manifest import MANIFEST, ListedText, annotation_path
 from scant.corpus.release import OFFICIAL, Release, cache_folder, with_quotes
 from scant.corpus.sources import find_release
 from scant.errors import ScantError, ScantWarning, UsageError
@@ -110,7 +110,7 @@ def _fetch_texts(release: Release, paths: Sequence[Path], downloader: Downloader
         warnings.warn(message, ScantWarning, stacklevel=3)
 
 
-def _sound_text(release: Release, listing: Listing) -> str | None:
+def _sound_text(release: Release, listing: ListedText) -> str | None:
     """Any annotator's copy in the cache that still matches its checksum."""
     for annotator in listing.annotators:
         if sealed := release.text(listing, annotator):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from scant.corpus.manifest import Listing, Manifest
+from scant.corpus.manifest import ListedText, Manifest
 from scant.errors import ScantError
 from scant.util.archives import files_at, unpack
 from scant.util.checksums import checksum, sha256
@@ -16,7 +16,9 @@ from scant.util.messages import counted, listed
 _MISMATCHES_IN_A_MESSAGE = 8
 
 
-def download_texts(manifest: Manifest, wanted: Sequence[Listing], downloader: Downloader) -> dict[str, str]:
+def download_texts(
+    manifest: Manifest, wanted: Sequence[ListedText], downloader: Downloader
+) -> dict[str, str]:
     """Texts by id, from the addresses that the manifest pins."""
     by_original = defaultdict(list)
     for listing in wanted:
@@ -35,7 +37,7 @@ def download_texts(manifest: Manifest, wanted: Sequence[Listing], downloader: Do
 
 
 def local_texts(
-    manifest: Manifest, wanted: Sequence[Listing], paths: Sequence[Path], kept: Path
+    manifest: Manifest, wanted: Sequence[ListedText], paths: Sequence[Path], kept: Path
 ) -> dict[str, str]:
     """Texts by id, from originals or whole texts in folders or archives, whatever they are called.
 
@@ -56,9 +58,9 @@ def local_texts(
 class _Search:
     """Checksums find the files. Names only serve to explain one that does not match."""
 
-    def __init__(self, manifest: Manifest, wanted: Sequence[Listing]) -> None:
+    def __init__(self, manifest: Manifest, wanted: Sequence[ListedText]) -> None:
         self.manifest, self.wanted = manifest, wanted
-        self.by_checksum: dict[str, list[Listing]] = defaultdict(list)
+        self.by_checksum: dict[str, list[ListedText]] = defaultdict(list)
         self.by_name: dict[str, str] = {}
         for listing in wanted:
             forms = {f"{listing.id}.txt": listing.text_sha256}
@@ -102,7 +104,7 @@ class _Search:
         ) + (f"\nThe offsets fit only the exact files, so nothing was stored; supply those, or {way_out}.")
 
 
-def _cut(original: bytes, listings: Iterable[Listing]) -> dict[str, str]:
+def _cut(original: bytes, listings: Iterable[ListedText]) -> dict[str, str]:
     book = original.decode(errors="replace").replace("\r\n", "\n")
     texts = {}
     for listing in listings:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scant.corpus.manifest import DATASHEET, FORMAT_VERSION
+from scant.corpus.manifest import DATASHEET, FORMAT_VERSION, annotation_path
 from scant.corpus.release import OFFICIAL, Release, installed
-from scant.releases.datasheet import split_table
+from scant.releases.datasheet import Caveats, split_table
 from scant.util.tables import Cell, Table
 
 _LISTED = ("name", "version", "documents", "sentences", "texts", "description")
@@ -32,6 +32,16 @@ def _facts(release: Release) -> dict[str, Any]:
         "digest": manifest.digest,
         "datasheet": str(release.files.get(DATASHEET, "missing")),
     }
+
+
+def _caveats(release: Release) -> Caveats:
+    caveats, suffix = Caveats(), ".ann" if release.manifest.has_texts else ".offsets"
+    for listing in release.manifest.documents:
+        for annotator in listing.annotators:
+            content, fault = release.sealed(annotation_path(annotator, listing.id, suffix)).open()
+            if not fault:  # `verify` reports damage
+                caveats.add(listing.id, content.decode(errors="replace"))
+    return caveats
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +73,17 @@ class Overview:
         ids = {
             split: [one.id for one in manifest.documents if one.split == split] for split in manifest.splits
         }
-        return {**_facts(self.release), "splits": ids}
+        caveats = _caveats(self.release)
+        return {
+            **_facts(self.release),
+            "splits": ids,
+            "began_as_predictions": {model: sorted(found) for model, found in caveats.predicted.items()},
+            "open_disputes": caveats.disputes.total(),
+        }
 
     def tables(self) -> list[Table]:
         manifest, table = self.release.manifest, split_table(self.release.manifest)
         facts = _facts(self.release)
         notes = [f"{key.replace('_', ' ')}: {value}" for key, value in list(facts.items())[5:] if value]
+        notes += _caveats(self.release).sentences()
         return [Table(f"{manifest.label}  {manifest.description}", table.columns, table.rows, ["", *notes])]

@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from heapq import heappop, heappush
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from unicodedata import normalize
 
 from scant.errors import ScantError
 
@@ -51,7 +53,7 @@ class File(NamedTuple):
             return cls(str(path))
 
     def __str__(self) -> str:
-        return self.path if self.member is None else f"{self.path}/{self.member}"
+        return self.path if self.member is None else f"{self.path}/{_as_typed(self.member)}"
 
     def read(self) -> bytes:
         file = self.packed()
@@ -105,7 +107,38 @@ def list_files(path: Path, closed: list[File] | None = None) -> dict[str, File]:
 
     A sub-folder that cannot be listed is an error, unless there is a list of `closed` ones to add it to.
     """
-    return dict(sorted(_walk(str(path), closed) if path.is_dir() else _members(str(path))))
+    return by_name(_walk(str(path), closed) if path.is_dir() else _members(str(path)))
+
+
+def composed(name: str) -> str:
+    """The one form in which names are compared. macOS may spell é as e and an accent."""
+    return normalize("NFC", name)
+
+
+def by_name(files: Iterable[tuple[str, File]]) -> dict[str, File]:
+    """In order, under their composed names."""
+    found: dict[str, File] = {}
+    for name, file in sorted(files, key=lambda item: (composed(item[0]), item[0])):
+        if (twin := found.get(composed(name))) and (twin.path, twin.member) != (file.path, file.member):
+            cause = "another file has the same name, with its accents in another Unicode form"
+            file = file._replace(fault=f"{cause}; keep one of them")
+        found[composed(name)] = file
+    return found
+
+
+def as_on_disk(folder: Path, name: str) -> str:
+    """A name below a folder, spelt as the file or its partner is there, so that writing it makes no twin."""
+    if name.isascii() or Path(name).anchor:
+        return name
+    path = folder
+    for part in name.split("/"):
+        stem, suffix = os.path.splitext(part)
+        stems = stem, composed(stem), normalize("NFD", stem)
+        held = (
+            one for end in (suffix, ".txt", ".ann") for one in stems if os.path.lexists(path / (one + end))
+        )
+        path /= next(held, stem) + suffix
+    return path.relative_to(folder).as_posix()
 
 
 def _is_litter(name: str) -> bool:
@@ -151,10 +184,17 @@ def _members(path: str) -> Iterator[tuple[str, File]]:
 
 def member_name(archive: str, member: str) -> str | None:
     """A member's path inside its archive, or None for litter."""
-    parts = [part for part in re.split(r"[/\\]", member) if part not in ("", ".")]
+    parts = [part for part in re.split(r"[/\\]", _as_typed(member)) if part not in ("", ".")]
     if ".." in parts or re.match(r"[/\\]|\w:", member):
         raise escaping(archive, member)
     return None if any(map(_is_litter, parts)) else "/".join(parts)
+
+
+def _as_typed(member: str) -> str:
+    """`zip -r` writes names in UTF-8 without saying so, and zipfile then takes them for code page 437."""
+    with suppress(UnicodeError):
+        return member.encode("cp437").decode()
+    return member
 
 
 def escaping(archive: str, member: str) -> UnreadableError:

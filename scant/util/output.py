@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from scant.errors import ScantError, UsageError
+from scant.util.files import as_on_disk
 
 StrPath = str | os.PathLike[str]
 
@@ -162,7 +163,7 @@ def write_folder(
     with _staging(folder, scratch) as temporary:
         changed = []
         for name, content in files:
-            target = folder / name
+            target = folder / (name := as_on_disk(folder, name))
             if target.exists() and target.read_bytes() == content:
                 continue
             if target.exists() and target.suffix == ".txt" and not has_annotation(target):

@@ -118,10 +118,11 @@ def _as_text(cell: str) -> str:
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
-def read_tsv(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
+def read_tsv(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) -> list[dict[str, str]]:
     lines = [line for line in File.at(path).read_text().removeprefix("\ufeff").splitlines() if line.strip()]
     reader = csv.DictReader(lines, delimiter="\t", restval="")
     reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or ()]
     if not set(columns) <= set(reader.fieldnames):
         raise ScantError(f"{path}:1: expected a tab-separated header with {', '.join(columns)}")
+    columns = [*columns, *(name for name in optional if name in reader.fieldnames)]
     return [{column: row[column].strip() for column in columns} for row in reader]

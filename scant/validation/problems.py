@@ -40,6 +40,7 @@ CODES = {
     "text-mismatch": Code("error", "run `scant fix`, or mark the span again"),
     "offset-drift": Code("error", "restore the text that was annotated, or run `scant fix`"),
     "trimmed-quote": Code("warning", _RUN_FIX),
+    "unplaced-entity": Code("warning", "spell it as the text does, give it `offsets`, or delete it"),
     # Types
     "unknown-type": Code("error", "rename it, or pass `--map THEIRS=OURS` or `--schema none`"),
     "wrong-argument-type": Code("error", "draw the link between two SDSs"),

@@ -22,10 +22,11 @@ from scant.package import signature
 from scant.projects.consensus.brat_folder import fit_for_brat
 from scant.projects.consensus.draft import Decision, Draft, Status
 from scant.projects.consensus.links import settle_progressions, settle_same_scenes
-from scant.projects.consensus.segments import Pieces, settle_segments
+from scant.projects.consensus.segments import Division, settle_segments
 from scant.projects.consensus.spans import settle_marks
-from scant.schema import SDS
+from scant.schema import SDS, SEGMENT_LAYER
 from scant.util import parallel
+from scant.util.git import keep_line_endings
 from scant.util.messages import counted, listed
 from scant.util.output import StrPath, require_unsealed, write_folder
 from scant.util.tables import Cell, Table, delimited, render
@@ -81,9 +82,15 @@ def adjudicate(
     annotator: str | Iterable[str] = (),
     **options: Unpack[ReadingOptions],
 ) -> Adjudication:
-    """Merge a project's annotators, or several sources, into `out`.
+    """Merge several annotations of each text by vote, and note what the vote leaves open.
 
-    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    Args:
+        source: A project with a sub-folder for each annotator, or a list of sources that each stand for one.
+        out: The folder for the consensus and its log.
+        window: Cuts that lie within so many sentences count as one. A percentage is of the median SDS.
+        force: Replace a consensus that is there.
+        annotator: Merge only these annotators.
+        **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     leniency = Window.parse(window)
     require_unsealed(out)
@@ -108,16 +115,21 @@ def adjudicate(
 
     write_folder(out, files(), force)
     fit_for_brat(Path(out), documents)
+    keep_line_endings(Path(out))
     return Adjudication(documents, list(pairing.unpaired), signature(window=leniency, rule="majority"))
 
 
 def _merge(window: Window, panel: Panel) -> Draft:
     everybody = panel.read()
     first = next(iter(everybody.values()))
-    draft = Draft(panel.id, first.document.text)
+    draft = Draft(panel.id, first.document.text, [side.document.annotation for side in everybody.values()])
     if any(side.document.text != draft.text for side in everybody.values()):
         raise ScantError(f"the annotators' copies of {panel.id} differ, so their offsets cannot be merged")
-    sides = {name: side for name, side in everybody.items() if side.document.spans}
+    sides = {
+        name: side
+        for name, side in everybody.items()
+        if side.document.spans or SEGMENT_LAYER in side.document.layers
+    }
     if not sides or not first.labels.sentences:
         return draft
     if len(sides) < len(everybody):
@@ -125,7 +137,7 @@ def _merge(window: Window, panel: Panel) -> Draft:
         draft.decide(0, "document", "open", "an empty annotation may be unfinished, so it has no say", votes)
     grid = SentenceGrid(draft.text, first.labels.sentences)
     annotations = {name: side.document.annotation for name, side in sides.items()}
-    pieces = {name: Pieces(annotation, grid) for name, annotation in annotations.items()}
+    pieces = {name: Division(annotation, grid) for name, annotation in annotations.items()}
     reach = window.reach(median_length([sds_lengths(side.labels) for side in sides.values()]))
     segments = settle_segments(draft, pieces, grid, reach)
     agreed = [span for span in segments if span.type == SDS]

@@ -2,14 +2,16 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import cycle
 from typing import Literal, NamedTuple, TypeVar
 
 from scant.annotation import Annotation, Relation, Span
-from scant.brat import Note, format_record
 from scant.brat.disputes import DISPUTE
+from scant.brat.writer import standoff_of
 from scant.document import Document
-from scant.schema import SEGMENT_TYPES
+from scant.labels.origins import origins
+from scant.schema import LAYER_OF, LAYERS, SEGMENT_TYPES
 from scant.text.offsets import Range
 
 Choice = TypeVar("Choice", bound=Hashable)
@@ -55,9 +57,11 @@ def winner_status(votes: Mapping[str, Choice]) -> Status:
 
 
 class Draft:
-    def __init__(self, document: str, text: str) -> None:
+    def __init__(self, document: str, text: str, sources: Sequence[Annotation]) -> None:
         self.document = document
         self.text = text
+        self._layers = {layer for source in sources for layer in source.layers}
+        self._origins = sorted({origin for source in sources for origin in origins(source)})
         self.spans: list[Span] = []
         self.relations: list[Relation] = []
         self.decisions: list[Decision] = []
@@ -89,8 +93,18 @@ class Draft:
         """Enough of the text to find a place by eye."""
         return f"'{' '.join(self.text[offset : offset + 200].split(maxsplit=6)[:6])}...'"
 
+    def _with_origins(self) -> list[Span]:
+        """A span holds one origin, so where a layer began from several predictions its spans take turns."""
+        turns = {layer: cycle([one for one in self._origins if one.layer == layer]) for layer in LAYERS}
+        return [
+            span.with_attributes(**origin.attributes)
+            if span.type in LAYER_OF and (origin := next(turns[LAYER_OF[span.type]], None))
+            else span
+            for span in self.spans
+        ]
+
     def standoff(self) -> str:
-        annotation = Annotation.of(self.spans, self.relations)
+        annotation = Annotation.of(self._with_origins(), self.relations, self._layers)
         segments = annotation.select(*SEGMENT_TYPES)
         starts = [segment.start for segment in segments]
         notes = defaultdict(list)  # brat shows and saves only one note on a span
@@ -98,9 +112,5 @@ class Draft:
             if span is None and segments:
                 span = segments[max(0, bisect_right(starts, decision.offset) - 1)]
             notes[span.id if span else "sent:1"].append(f"{DISPUTE} {decision.outcome} ({decision.votes}).")
-        records = [
-            Note(f"#{number}", "AnnotatorNotes", target, " ".join(disputes))
-            for number, (target, disputes) in enumerate(notes.items(), 1)
-        ]
-        disputes = "".join([format_record(record) + "\n" for record in records])
-        return Document(self.document, self.text, annotation).standoff + disputes
+        remarks = {target: " ".join(disputes) for target, disputes in notes.items()}
+        return standoff_of(Document(self.document, self.text, annotation), remarks)

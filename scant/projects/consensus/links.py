@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from scant.annotation import Annotation, Link, Relation, Span, holders
 from scant.projects.consensus.draft import Draft, status_of, winner, winner_status
-from scant.projects.consensus.segments import Piece, Pieces
+from scant.projects.consensus.segments import Division, OwnSegment
 from scant.schema import SAME_SCENE, SDS
 from scant.validation.rules.guidelines import Subject, distant_links, sequence_cycles
 
 
-def settle_same_scenes(draft: Draft, agreed: Sequence[Span], sides: Mapping[str, Pieces]) -> None:
+def settle_same_scenes(draft: Draft, agreed: Sequence[Span], sides: Mapping[str, Division]) -> None:
     """Only those who see two SDSs there have a say. A tie keeps the link."""
     theirs = {
         name: {span: pieces.covering(span.start, span.end) for span in agreed}
@@ -37,7 +37,7 @@ def settle_same_scenes(draft: Draft, agreed: Sequence[Span], sides: Mapping[str,
 
 
 def settle_progressions(
-    draft: Draft, agreed: Sequence[Span], sides: Mapping[str, Pieces], annotations: Mapping[str, Annotation]
+    draft: Draft, agreed: Sequence[Span], sides: Mapping[str, Division], annotations: Mapping[str, Annotation]
 ) -> None:
     """A link that only some drew is kept, since the others did not contradict it."""
     scenes = Annotation.of(agreed, draft.relations).scenes
@@ -78,11 +78,11 @@ def _faults(annotation: Annotation, text: str, links: Sequence[Relation]) -> dic
 class _Places:
     """Where one annotator's scenes ended up among the agreed SDSs."""
 
-    def __init__(self, agreed: Sequence[Span], pieces: Pieces) -> None:
+    def __init__(self, agreed: Sequence[Span], pieces: Division) -> None:
         own = [piece for piece in pieces.all if piece.type == SDS]
         middles = [Span("", SDS, (((piece.start + piece.end) // 2, piece.end),)) for piece in own]
         self.home = dict(zip(own, holders(middles, agreed), strict=True))
-        self.parts: dict[Piece, list[Span]] = defaultdict(list)
+        self.parts: dict[OwnSegment, list[Span]] = defaultdict(list)
         for span in agreed:
             self.parts[pieces.covering(span.start, span.end)].append(span)
         self.first_of = {piece.scene: piece for piece in reversed(own)}

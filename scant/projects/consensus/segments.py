@@ -17,7 +17,7 @@ _ON_A_TIE = (SDS, ST, NON_SCENE)
 """A span is easier to delete in brat than to make, so a tie keeps one."""
 
 
-class Piece(NamedTuple):
+class OwnSegment(NamedTuple):
     """An SDS, an ST or a non-scene run of one annotator's."""
 
     start: int
@@ -34,7 +34,7 @@ class Cut(NamedTuple):
     annotator: str
 
 
-class Pieces:
+class Division:
     """One annotator's division of the whole text."""
 
     def __init__(self, annotation: Annotation, grid: SentenceGrid) -> None:
@@ -42,14 +42,14 @@ class Pieces:
         for kind, scene, start, end in partition(annotation, len(grid.text)):
             first, last = grid.touched(start, end)
             if first <= last:
-                self.all.append(Piece(*trim(grid.text, start, end), kind, scene, first))
+                self.all.append(OwnSegment(*trim(grid.text, start, end), kind, scene, first))
         self._starts = [piece.start for piece in self.all]
 
-    def within(self, start: int, end: int) -> Sequence[Piece]:
+    def within(self, start: int, end: int) -> Sequence[OwnSegment]:
         first = max(0, bisect_right(self._starts, start) - 1)
         return self.all[first : max(first + 1, bisect_left(self._starts, end))]
 
-    def covering(self, start: int, end: int) -> Piece:
+    def covering(self, start: int, end: int) -> OwnSegment:
         """The piece that has most of a range."""
         return max(self.within(start, end), key=lambda piece: min(end, piece.end) - max(start, piece.start))
 
@@ -61,7 +61,9 @@ class Pieces:
         return max(shares, key=shares.__getitem__)
 
 
-def settle_segments(draft: Draft, sides: Mapping[str, Pieces], grid: SentenceGrid, reach: int) -> list[Span]:
+def settle_segments(
+    draft: Draft, sides: Mapping[str, Division], grid: SentenceGrid, reach: int
+) -> list[Span]:
     cuts = [
         Cut(piece.sentence, piece.start, previous.end, annotator)
         for annotator, pieces in sides.items()
@@ -96,7 +98,7 @@ def _spread(first: Sequence[Cut], second: Sequence[Cut]) -> float:
     return inf if shared else second[-1].sentence - first[0].sentence
 
 
-def _settle_cut(draft: Draft, group: Sequence[Cut], sides: Mapping[str, Pieces]) -> Cut | None:
+def _settle_cut(draft: Draft, group: Sequence[Cut], sides: Mapping[str, Division]) -> Cut | None:
     chosen = group[(len(group) - 1) // 2]
     votes = dict.fromkeys(sides, "no cut") | {
         cut.annotator: f"cut before {draft.words_at(cut.start)}" for cut in group
@@ -110,7 +112,9 @@ def _settle_cut(draft: Draft, group: Sequence[Cut], sides: Mapping[str, Pieces])
     return chosen if made else None
 
 
-def _settle_type(draft: Draft, extent: Range, sides: Mapping[str, Pieces], grid: SentenceGrid) -> Span | None:
+def _settle_type(
+    draft: Draft, extent: Range, sides: Mapping[str, Division], grid: SentenceGrid
+) -> Span | None:
     votes = {annotator: pieces.type_of(*extent) for annotator, pieces in sides.items()}
     voters = tally(votes)
     kind = max(_ON_A_TIE, key=lambda kind: len(voters.get(kind, ())))
@@ -123,7 +127,7 @@ def _settle_type(draft: Draft, extent: Range, sides: Mapping[str, Pieces], grid:
 
 
 def _note_outvoted_stretches(
-    draft: Draft, extent: Range, kind: str, sides: Mapping[str, Pieces], grid: SentenceGrid
+    draft: Draft, extent: Range, kind: str, sides: Mapping[str, Division], grid: SentenceGrid
 ) -> None:
     """Most annotators may agree that a stretch is something else, and yet not on where it starts."""
 

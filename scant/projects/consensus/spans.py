@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scant.annotation import Annotation, Span, holders
 from scant.projects.consensus.draft import Draft, Status, status_of, winner, winner_status
-from scant.schema import ENTITY_TYPES, LOCATION, SDS, SEGMENT_TYPES
+from scant.schema import ENTITY_TYPES, LAYER_OF, LOCATION, SDS, SEGMENT_TYPES
 from scant.text.offsets import Range
 
 Version = tuple[tuple[Range, ...], ...]
@@ -41,7 +41,7 @@ class _Proposal(NamedTuple):
 
 
 def settle_marks(draft: Draft, segments: Sequence[Span], annotations: Mapping[str, Annotation]) -> None:
-    """A span needs half the votes. An annotator who marked none of a type has no say on it."""
+    """A span needs half the votes. Who marked none of a type has no say, unless the layer is marked empty."""
     proposals = sorted(
         _proposals(annotations, draft.text), key=lambda one: (-len(one.versions), one.extent.start)
     )
@@ -73,7 +73,8 @@ def _proposals(annotations: Mapping[str, Annotation], text: str) -> Iterator[_Pr
             if span.type not in SEGMENT_TYPES:
                 by_type[span.type].append((span, name))
     for kind, marks in by_type.items():
-        voters = list(dict.fromkeys(name for _, name in marks))
+        found_none = [name for name, one in annotations.items() if LAYER_OF.get(kind) in one.empty_layers]
+        voters = list(dict.fromkeys([*(name for _, name in marks), *found_none]))
         for group in _overlapping(marks):
             versions: dict[str, Version] = {}
             for name in voters:

@@ -16,6 +16,7 @@ from scant.releases.builder import release
 from scant.releases.official.figshare import DOI
 from scant.releases.official.mapping import Place, arrange
 from scant.releases.official.thesis import ANNOTATORS, shortfall
+from scant.releases.splits import PARTED_TEXT
 from scant.schema import RELATION_TYPES, SAME_SCENE, SDS, SPAN_TYPES, ST
 from scant.util.archives import Member, unpack
 from scant.util.messages import counted, listed
@@ -63,6 +64,7 @@ def build(
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ScantWarning)
+            warnings.filterwarnings("ignore", PARTED_TEXT)  # the user did not choose these splits
             made = release(
                 read(folder, ignore=_LET_THROUGH, map=renamed, by_annotator=True),
                 scratch / VERSION,

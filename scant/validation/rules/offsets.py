@@ -1,6 +1,6 @@
 """Rules about whether a span's offsets and its quote agree with the text."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
@@ -11,6 +11,10 @@ from scant.validation.problems import Finding
 from scant.validation.repair.drift import Drift, find_drift
 
 BROKEN_BY_BRAT = ("raw-newline", "reversed-fragment")
+RESTORE_LINE_ENDINGS = (
+    "restore the text's line endings, since other copies need these offsets; "
+    "under git, add a .gitattributes with `* -text`, delete the .txt and `git restore` it"
+)
 
 
 def offset_faults(lines: Sequence[Line], text: str) -> Iterator[Finding]:
@@ -20,12 +24,20 @@ def offset_faults(lines: Sequence[Line], text: str) -> Iterator[Finding]:
         first, *others = drift.lines
         listed = excerpt(", ".join(map(str, others)))
         also = f" (also on line{'s' * (len(others) > 1)} {listed})" if others else ""
-        yield Finding(first, "offset-drift", f"the offsets no longer fit: {drift.cause}{also}")
+        fix = RESTORE_LINE_ENDINGS if fit_other_line_endings(spans.values(), text) else None
+        yield Finding(first, "offset-drift", f"the offsets no longer fit: {drift.cause}{also}", fix)
         for number in drift.lines:
             del faults[number]
     for number, (code, message) in faults.items():
         repairable = code == "bad-offsets" and only_overlaps(spans[number], text)
         yield Finding(number, code, message, "run `scant fix`" if repairable else None)
+
+
+def fit_other_line_endings(spans: Collection[TextBound], text: str) -> bool:
+    """Whether most of the misplaced spans would be in place with LF for CRLF, or the other way round."""
+    other = text.replace("\r\n", "\n") if "\r\n" in text else text.replace("\n", "\r\n")
+    fitting = sum(matches(span, text) for span in spans)
+    return fitting < len(spans) and 2 * sum(matches(span, other) for span in spans) > fitting + len(spans)
 
 
 def drift_of(spans: Mapping[int, TextBound], faulty: Iterable[int], text: str) -> Drift:
