@@ -93,6 +93,12 @@ def test_splits_may_name_folders_but_never_part_a_book():
     }
 
 
+def test_a_mistyped_document_in_the_splits_is_named(cli):
+    stories("p", "dawn", "noon")
+    Path("splits.tsv").write_text("document\twork\ndawn\tnets\nnono\tnets\n")
+    assert "not here: nono" in cli(*RELEASE, "p", "--splits", "splits.tsv").stderr
+
+
 def test_one_text_under_two_names_is_asked_about(cli):
     write_pair(Path("p"), KITCHEN, name="nets")
     write_pair(Path("p"), KITCHEN, name="gulls", text=TEXT + "\r\n")

@@ -32,6 +32,10 @@ class Placement(NamedTuple):
 def place(works: Works, given: Mapping[str, str] | StrPath | None, seed: int) -> dict[str, Placement]:
     """By document. Whatever `given` names is a document, a folder or a work."""
     work_by_name, split_by_name = _choices(given)
+    if unused := sorted(work_by_name.keys() - {name for pair in works.items() for name in _names(*pair)}):
+        warnings.warn(
+            f"the splits name documents that are not here: {listed(unused)}", ScantWarning, stacklevel=3
+        )
     stated = {
         document: _look_up(work_by_name, _names(document, work)) or work for document, work in works.items()
     }
