@@ -1,17 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
+DEMO = .venv-demo/bin/scant
 
 .PHONY: demo test extras lint bench
 
 demo: .venv-demo/installed
-	.venv-demo/bin/scant validate sample --strict
-	.venv-demo/bin/scant stats sample
-	.venv-demo/bin/scant agree sample
-	.venv-demo/bin/scant export sample:train --format iob -o demo/train.iob
-	.venv-demo/bin/scant export sample --format sentences -o demo/sentences.csv
-	.venv-demo/bin/scant report sample -o demo/report.html
-	.venv-demo/bin/scant segment corpora/sample/1.0.0/annotations/first/side-b.txt
-	@echo "The results are in demo/. To go on: source .venv-demo/bin/activate"
+	@$(DEMO) export sample:train --format iob -o demo/train.iob
+	@$(DEMO) export sample --format sentences -o demo/sentences.csv
+	@$(DEMO) report sample -o demo/report.html
+	@printf '\n1. Find the scenes of a plain text\n'
+	$(DEMO) segment corpora/sample/1.0.0/annotations/first/side-b.txt
+	@printf '\n2. Check the annotations of twelve stories, and see how far two passes by a language model agree\n'
+	$(DEMO) validate sample --strict
+	$(DEMO) agree sample --window 0
+	@printf '\nOpen demo/report.html to see them side by side. Their exports are in demo/ too.\n'
+	@echo "To go on: source .venv-demo/bin/activate"
 
 test: $(VENV)/installed
 	$(VENV)/bin/pytest -q -n auto

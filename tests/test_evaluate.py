@@ -1,11 +1,14 @@
 import io
+import json
+from itertools import pairwise
 
 import pandas
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score, f1_score
 from stories import write_pair, write_segments
-from test_agree import CUTS, document
+from test_agree import CUTS, TEXT, document
 
 import scant
 
@@ -87,7 +90,7 @@ def test_undefined_scores_have_reasons(tmp_path, cli_json):
     write_segments(tmp_path, 9, (0, 8), name="one-scene")
     write_segments(tmp_path, 2, (0, 0), (1, 1), name="short")
     write_pair(tmp_path, name="void", text="")
-    one_scene, short, void = cli_json("evaluate", tmp_path, tmp_path)["documents"]
+    one_scene, short, void = cli_json("evaluate", tmp_path, tmp_path, "--keep-unmarked")["documents"]
     assert (one_scene["f1"], one_scene["pk"], one_scene["reason"]) == (
         None,
         0,
@@ -121,3 +124,100 @@ def test_gold_that_was_skipped_for_errors_shows_in_the_signature(tmp_path, cli_j
     (tmp_path / "gold" / "lone.ann").touch()
     result = cli_json("evaluate", tmp_path / "gold", tmp_path / "predicted", "--skip-invalid")
     assert "|invalid:1|" in result["signature"]
+
+
+SEGMENTS = st.dictionaries(st.integers(1, 12), st.sampled_from(["Scene", "Nonscene"]), min_size=1)
+
+
+@given(SEGMENTS, SEGMENTS)
+def test_the_shared_tasks_macro_average_is_over_the_first_three_kinds(tmp_path_factory, first, second):
+    folder, numbers, labels = tmp_path_factory.mktemp("stss"), {}, {}
+    for name, types in ("predicted", second), ("gold", first):
+        begins, types = [0, *sorted(types)], {0: "Scene", **types}
+        scenes = [
+            {"begin": begin, "end": end, "type": types[begin]}
+            for begin, end in zip(begins, [*begins[1:], 14], strict=True)
+        ]
+        (folder / f"{name}.json").write_text(json.dumps({"text": "x" * 14, "scenes": scenes}))
+        labels[name] = [0] * 14
+        for before, begin in pairwise(begins):
+            labels[name][begin] = numbers.setdefault((types[before], types[begin]), len(numbers) + 1)
+    result = scant.evaluate(folder / "gold.json", folder / "predicted.json")
+    sides = labels["gold"], labels["predicted"]
+    assert [result.mean["stss_f1"], result.mean["stss_macro_f1"]] == pytest.approx(
+        [
+            f1_score(*sides, labels=[1, 2, 3, 4], average="micro"),
+            f1_score(*sides, labels=[1, 2, 3], average="macro", zero_division=0),
+        ]
+    )
+    assert "STSS micro F1" in repr(result) and "STSS macro F1" in repr(result)
+
+
+def test_gold_that_is_not_started_is_left_out_and_named(sides, cli, cli_json):
+    expected = cli_json("evaluate", *sides)["mean"]
+    write_segments(sides[0], 21, name="later")
+    write_segments(sides[0], 22, name="unpredicted")
+    write_segments(sides[1], 21, (0, 9), (10, 20), name="later")
+    result = cli_json("evaluate", *sides)
+    assert (result["mean"], result["left_out"], result["missing"]) == (expected, ["later", "unpredicted"], [])
+    assert "nothing is marked in gold: later, unpredicted" in cli("evaluate", *sides).stdout
+    kept = cli_json("evaluate", *sides, "--keep-unmarked", "--skip-missing")
+    assert (kept["mean"]["f1"], "unmarked:kept" in kept["signature"]) == (0.2, True)
+    with pytest.raises(scant.ScantError, match="--keep-unmarked"):
+        scant.evaluate(scant.Document("ch1", TEXT), document([5]))
+
+
+def test_an_empty_prediction_scores_badly(sides, tmp_path):
+    assert scant.evaluate(document([5]), scant.Document("ch1", TEXT)).mean["f1"] == 0
+    write_segments(sides[0], 21, (0, 9), (10, 20), name="hard")
+    write_segments(sides[1], 21, name="hard")
+    result = scant.evaluate(*sides)
+    assert result.mean["f1"] == 0.2 and "read as all non-scene: hard" in repr(result)
+
+
+def test_an_outline_finds_its_gold_by_the_text():
+    gold = scant.read("sample")["side-b"]
+    result = scant.evaluate(gold, scant.segment(gold.text).document)
+    assert [one.id for one in result.documents] == ["side-b"]
+    assert "Paired by text, since the ids differ: side-b = text" in repr(result)
+
+
+def test_the_short_form_leads_and_all_has_the_rest(sides, cli):
+    short, full = (cli("evaluate", *sides, *more).stdout for more in ([], ["--all"]))
+    assert len(short.splitlines()) <= 12 and short == repr(scant.evaluate(*sides))
+    assert "WindowDiff" in full and "Table 6.2" in full and "WindowDiff" not in short
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """A release whose test split also has a story with nothing marked, and one with an ST alone."""
+    stories = list(scant.read("sample"))[:5]
+    moved = stories[3].annotation.select("SDS")[1]
+    stories[2] = stories[2].with_annotation(scant.Annotation())
+    stories[3] = stories[3].with_annotation(scant.Annotation.of([scant.Span("T1", "ST", moved.fragments)]))
+    splits = {one.id: "train" if one is stories[4] else "test" for one in stories}
+    out = tmp_path_factory.mktemp("release") / "awkward"
+    scant.release(stories, out, name="awkward", version="1.0.0", splits=splits, keep_unmarked=True)
+    return out
+
+
+@pytest.mark.parametrize("name", ["segmenter", "even"])
+def test_an_experiment_gives_every_score_on_scenes_that_evaluate_does(awkward, tmp_path, name):
+    if name != "segmenter":
+        scant.train(name, awkward, name := tmp_path / name)
+    gold = scant.read(f"{awkward}:test")
+    found = scant.load_model(name).predict(gold)
+    results = scant.experiment("scenes", awkward, protocol="split", saved=[name])
+    row, scores = results.rows[-1], scant.evaluate(gold, found).mean
+    assert {key: row.mean[key] for key in scores} == pytest.approx(scores)
+    assert row.mean["f1_within"] == pytest.approx(scant.evaluate(gold, found, window=3).mean["f1"])
+    assert results.left_out == [gold.ids[2]] and gold.ids[2] in repr(results)
+
+
+def test_an_experiment_gives_every_score_on_vdl_that_evaluate_does(awkward):
+    gold = scant.read(f"{awkward}:test")
+    scores = scant.evaluate(gold, scant.load_model("vdl").predict(gold)).layers["vdl"].mean
+    row = scant.experiment("vdl-token", awkward, protocol="split", saved="vdl").rows[-1]
+    shared = {key: row.mean[key] for key in scores if key in row.mean}
+    assert len(shared) == 12 and shared == pytest.approx({key: scores[key] for key in shared})
+    assert row.mean["token_f1_class_I"] == pytest.approx(scores["token_f1"])

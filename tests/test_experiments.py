@@ -153,7 +153,7 @@ def test_table_4_4_has_every_row(cli, tmp_path, form):
     need("vdl-token")
     for name in "ab":
         write_classes(tmp_path, [0, 1, 2, 0], name)
-    printed = cli("experiment", "vdl-token", tmp_path, "--format", form).stdout
+    printed = cli("experiment", "vdl-token", tmp_path, "--all", "--format", form).stdout
     for label in "majority CRF-all CRF-NoVisual CRF-ExtContext SVM MNB PER".split():
         assert printed.count(f"\n{label}") == 2  # its scores, and its confusions
 

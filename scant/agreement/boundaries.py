@@ -7,7 +7,8 @@ from itertools import combinations
 
 from scant.comparison.pairs import Pair
 from scant.comparison.reasons import EMPTY_TEXT, explained
-from scant.metrics.averages import bootstrap_interval, mean
+from scant.metrics.averages import mean
+from scant.metrics.bootstrap import bootstrap_interval
 from scant.metrics.chance import Run, chance_kappas
 from scant.metrics.kappa import Counts, beyond_chance, cohen_kappa, fleiss_kappa, krippendorff_alpha
 from scant.metrics.leniency import Window, median_length

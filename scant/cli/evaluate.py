@@ -3,22 +3,27 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import PATH, example, reading_options, seed_option, show_scores, table_options
+from scant.cli.common import PATH, example, reading_options, score_options, seed_option, show_scores
 
 
 @click.command(
     "evaluate",
     epilog=example(
-        "evaluate gold/ predicted/ --window 3", "evaluate sample sample --predicted-annotator second"
+        "evaluate gold/ predicted/ --window 3",
+        "evaluate sample sample --predicted-annotator second",
+        "evaluate classics:test mine/ theirs/ --baselines",
     ),
 )
 @click.argument("gold", type=PATH)
-@click.argument("predicted", type=PATH)
+@click.argument("predicted", nargs=-1, type=PATH)
 @click.option(
     "--window",
     metavar="N",
     default="0",
     help="For F1: sentences, or a percentage of the median SDS. Default: 0.",
+)
+@click.option(
+    "--baselines", is_flag=True, help="Add the shipped models and baselines, on classics:test or sample:test."
 )
 @click.option("--annotator", metavar="NAME", help="The annotator to take from GOLD.")
 @click.option("--predicted-annotator", metavar="NAME", help="The annotator to take from PREDICTED.")
@@ -27,14 +32,18 @@ from scant.cli.common import PATH, example, reading_options, seed_option, show_s
     is_flag=True,
     help="Leave out gold documents with no prediction, which else score worst.",
 )
+@click.option("--keep-unmarked", is_flag=True, help="Read gold with no segments as all non-scene.")
 @click.option("--allow-training", is_flag=True, help="Score texts that the model was trained on.")
 @seed_option
 @reading_options
-@table_options
-def command(gold: str, predicted: str, form: str, out: str | None, **options: Any) -> None:
-    """Score a segmentation against a gold one.
+@score_options
+def command(
+    gold: str, predicted: tuple[str, ...], form: str, out: str | None, full: bool, **options: Any
+) -> None:
+    """Score predictions against gold, on every layer that both have.
 
-    GOLD and PREDICTED are sources, such as brat folders, whose documents pair by id.
+    GOLD and PREDICTED are sources, whose documents pair by id or else by text. Several predictions are
+    compared, and the first one's lead over each other is shown.
     """
-    result = scant.evaluate(gold, predicted, **options)
-    show_scores(result, form, out, True, result.flat)
+    result = scant.evaluate(gold, *predicted, **options)
+    show_scores(result, form, out, full, result.flat)

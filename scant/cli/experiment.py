@@ -9,9 +9,9 @@ from scant.cli.common import (
     list_option,
     note,
     reading_options,
+    score_options,
     seed_option,
-    show,
-    table_options,
+    show_scores,
 )
 from scant.cli.train import selection_options
 from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
@@ -76,13 +76,14 @@ from scant.experiments.catalogue import EXPERIMENTS, PROTOCOLS
 @selection_options
 @seed_option
 @reading_options
-@table_options
+@score_options
 def command(
     name: str,
     source: str,
     models: list[str],
     form: str,
     out: str | None,
+    full: bool,
     plot: str | None,
     plot_document: str | None,
     **options: Any,
@@ -95,7 +96,7 @@ def command(
     if plot:
         require_plottable(name, plot)
     results = scant.experiment(name, source, models=models or None, progress=note, **options)
-    show(results, form, out)
+    show_scores(results, form, out, full)
     if plot:
         plot_scores(results, plot, plot_document)
 

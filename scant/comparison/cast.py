@@ -28,6 +28,9 @@ class Cast(Layer[Document, Matches]):
     needs_text = True
 
     def is_marked(self, side: Side) -> bool:
+        return bool(side.document.annotation.select(CHARACTER))
+
+    def may_be_empty(self, side: Side) -> bool:
         return ENTITY_LAYER in side.document.layers
 
     def marks(self, side: Side) -> Document:
@@ -55,7 +58,7 @@ def _casts(document: Document, scenes: Annotation) -> dict[str, dict[str, Names]
         " ".join(str(span.attributes.get(NAME, quote)).casefold().split())
         for span, quote in zip(mentions, quotes, strict=True)
     ]
-    called = defaultdict(set)
+    called: dict[str, set[str]] = defaultdict(set)
     for name, quote in zip(main, quotes, strict=True):
         called[name] |= {name, quote}
     names = {name: frozenset(others) for name, others in called.items()}

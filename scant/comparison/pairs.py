@@ -153,9 +153,8 @@ def _independent(project: Corpus) -> list[str]:
 
 def pair_sides(sides: Mapping[str, Corpus], by_text: bool = True) -> Pairing:
     """Pair named corpora by document id, and then by text. Single files pair whatever they are called."""
-    every, renamed = _panels(sides, as_one=_are_single_files(sides.values())), []
-    if by_text:
-        every, renamed = _joined_by_text(every, list(sides))
+    every = _panels(sides, as_one=_are_single_files(sides.values()))
+    every, renamed = _joined_by_text(every, list(sides)) if by_text else (every, [])
     panels = [panel for panel in every if len(panel.entries) > 1]
     if not panels:
         held = "; ".join(f"{name} has {listed(corpus.ids, 3)}" for name, corpus in sides.items())

@@ -1,182 +1,219 @@
-"""`scant.evaluate`: score predicted segmentations against gold ones."""
+"""`scant.evaluate`: score one prediction against gold, or compare several."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, overload
 
-from scant.comparison.pairs import Panel, pair_sides
-from scant.comparison.reasons import EMPTY_TEXT, NO_TEXT, TOO_SHORT
+from scant.comparison.cuts import overall
+from scant.comparison.pairs import distinct_names
+from scant.comparison.reasons import grouped
+from scant.comparison.units import units_of
+from scant.corpus.dataset import Corpus
 from scant.corpus.loader import ReadingOptions, read
-from scant.corpus.sources import Source
-from scant.document import Document
+from scant.corpus.sources import Source, several
 from scant.errors import ScantError, ScantWarning, UsageError
+from scant.evaluation.baselines import stored_baselines
+from scant.evaluation.comparison import Comparison
+from scant.evaluation.documents import PREDICTED, Measurer
 from scant.evaluation.results import DocumentEvaluation, Evaluation
-from scant.formats import stss
-from scant.labels.origins import origins
-from scant.labels.sentences import segmentation_of
-from scant.metrics.averages import Scores, bootstrap_interval, require_seed
-from scant.metrics.classification import Retrieval, confusion_scores
-from scant.metrics.leniency import Window, median_length
-from scant.metrics.segmentation import (
-    LOWER_IS_BETTER,
-    TypedSegment,
-    boundary_confusion,
-    evenly_spaced,
-    sds_lengths,
-    segmentation_scores,
-    stss_scores,
-)
+from scant.evaluation.system import System
+from scant.metrics.averages import require_seed
+from scant.metrics.leniency import Window
 from scant.package import signature
-from scant.schema import SEGMENT_LAYER, SEGMENT_TYPES
-from scant.segmentation import Segmentation
-from scant.util import parallel
+from scant.schema import LAYERS, SEGMENT_LAYER
 from scant.util.messages import counted, listed
 from scant.validation.options import Options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-GOLD, PREDICTED = "gold", "predicted"
+Predictions = Source | Sequence[Source] | Mapping[str, Source]
 
 
-class _Scored(NamedTuple):
-    result: DocumentEvaluation
-    splitter: str
-    seen_in_training: bool
-    unmarked: list[str]
-    gold_models: list[str]
-
-
+@overload
 def evaluate(
+    gold: Source, predicted: Source, *, baselines: Literal[False] = False, **options: Any
+) -> Evaluation: ...
+@overload
+def evaluate(
+    gold: Source, predicted: Source, other: Source, /, *others: Source, **options: Any
+) -> Comparison: ...
+@overload
+def evaluate(
+    gold: Source, predicted: Predictions | None = None, *, baselines: Literal[True], **options: Any
+) -> Comparison: ...
+@overload
+def evaluate(gold: Source, predicted: Predictions, **options: Any) -> Evaluation | Comparison: ...
+
+
+def evaluate(  # type: ignore[misc]  # the overloads do not repeat each keyword
     gold: Source,
-    predicted: Source,
-    *,
+    predicted: Predictions | None = None,
+    *others: Source,
     window: int | str = 0,
+    baselines: bool = False,
     annotator: str | None = None,
     predicted_annotator: str | None = None,
     skip_missing: bool = False,
+    keep_unmarked: bool = False,
     allow_training: bool = False,
     seed: int = 0,
     **options: Unpack[ReadingOptions],
-) -> Evaluation:
-    """Score each document on gold's sentences, with even spacing as the floor. `annotator` is gold's.
+) -> Evaluation | Comparison:
+    """Score predictions on every layer that they and gold have, on gold's sentences.
 
-    A gold document with no prediction gets the worst value of every score, unless `skip_missing`.
-    Predictions on texts that the model was trained on are refused, unless `allow_training`.
-    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    One prediction gives an `Evaluation`. Several, or `baselines`, give a `Comparison`.
+
+    Args:
+        gold: The right annotations. A document is left out of any layer that it does not have.
+        predicted: A source, a list of sources, or a mapping from names to sources.
+        *others: Further predictions.
+        window: How far a cut may lie from gold's: sentences, or a share of the median SDS such as `"30%"`.
+        baselines: Add the shipped models and the baselines. Gold is then `classics:test` or `sample:test`.
+        annotator: The annotator to take from gold.
+        predicted_annotator: The annotator to take from the predictions that have one of that name.
+        skip_missing: Leave out the gold documents with no prediction, which else get the worst scores.
+        keep_unmarked: Read a gold document with no segments as finished, and as all non-scene.
+        allow_training: Score texts that the model was trained on, which else are refused.
+        seed: For the intervals.
+        **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
-    leniency = Window.parse(window)
+    measurer = Measurer(Window.parse(window), keep_unmarked)
     require_seed(seed)
     options["ignore"] = Options.of(ignore=options.get("ignore", ())).ignore  # it may be an iterator
+    names, sources = _listed(predicted, others)
+    if not (sources or baselines):
+        raise UsageError("name a prediction to score, or pass --baselines")
     expected = read(gold, annotator=annotator, **options)
-    found = read(predicted, annotator=predicted_annotator, **options)
     expected.require_one_annotator("the gold side")
-    if found.has_several_annotators:
-        raise UsageError(
-            f"{found.name} has several annotators; give --predicted-annotator: {listed(found.annotators)}"
-        )
-    _, panels, unpaired, _ = pair_sides({GOLD: expected, PREDICTED: found})
-    lone = [entry for entry in expected.entries if entry.id in unpaired]
-    missing = [entry.id for entry in lone]
-    if not skip_missing:
-        panels += [Panel(entry.id, {GOLD: (entry, expected.options)}) for entry in lone]
-    panels.sort(key=lambda one: one.id)
-    scored = list(parallel.run(partial(_score, leniency), panels, options.get("jobs", 1), doing="scoring"))
-    seen = [one.result.id for one in scored if one.seen_in_training]
-    if seen and not allow_training:
-        raise ScantError(
-            f"the model was trained on {listed(seen)}, so its scores there would flatter it; "
-            "evaluate on other texts, or pass --allow-training (in Python, allow_training=True)"
-        )
-    fate = "left out" if skip_missing else "given the worst scores"
-    if missing and not skip_missing:
-        message = f"{counted(len(missing), 'gold document')} with no prediction, {fate}: {listed(missing)}"
-        warnings.warn(f"{message}; --skip-missing leaves them out", ScantWarning, stacklevel=2)
-    remarks = [
-        *((f"No prediction, so {fate}", name) for name in missing),
-        *(("No gold, so left out", name) for name, side in unpaired.items() if side == PREDICTED),
-        *(("Seen in training", name) for name in seen),
-        *(
-            (f"Gold started from predictions by {model}, which flatters that model", one.result.id)
-            for one in scored
-            for model in one.gold_models
-        ),
-        *(("No segments, so read as all non-scene", name) for one in scored for name in one.unmarked),
+    found = _read_predictions(sources, expected, predicted_annotator, options)
+    is_single = len(found) == 1 and not baselines
+    if found and not names:
+        names = [PREDICTED] if is_single else distinct_names([corpus.name for corpus in found])
+    jobs = options.get("jobs", 1)
+    systems = [System.of(name, expected, one, measurer, jobs) for name, one in zip(names, found, strict=True)]
+    for system in systems:
+        _check(system, "" if is_single else f"{system.name}: ", skip_missing, allow_training)
+    notes: list[str] = []
+    if baselines:
+        layers = {layer for system in systems for layer in system.layers} or set(LAYERS)
+        stored, notes = stored_baselines(expected, layers, keep_unmarked)
+        if taken := [one.name for one in stored if one.name in names]:
+            raise UsageError(f"{taken[0]} is the name of a stored prediction; give yours another")
+        systems += [
+            System.of(one.name, expected, one.predictions, replace(measurer, untyped=one.untyped), jobs)
+            for one in stored
+        ]
+    # A lead means something only on the same documents, so one that is skipped is skipped for all.
+    skipped = {name for system in systems for name in system.missing} if skip_missing else set()
+    results = {
+        one.name: _evaluation(one, skipped, _stamp([one], expected, skipped, seed), seed) for one in systems
+    }
+    if is_single:
+        return results[names[0]]
+    return Comparison(results, notes, _stamp(systems, expected, skipped, seed))
+
+
+def _listed(predicted: Predictions | None, others: Sequence[Source]) -> tuple[list[str], list[Source]]:
+    """The predictions' names, if they were given, and their sources."""
+    if not isinstance(predicted, Mapping):
+        return [], list(others) if predicted is None else several(predicted, *others)
+    if others:
+        raise UsageError("give the predictions either in a mapping or one by one")
+    return list(map(str, predicted)), list(predicted.values())
+
+
+def _read_predictions(
+    sources: Sequence[Source], gold: Corpus, annotator: str | None, options: ReadingOptions
+) -> list[Corpus]:
+    found = [
+        read(source, annotator=annotator if len(sources) == 1 else None, **options) for source in sources
     ]
-    settings = {
-        "window": leniency,
-        "rule": "at-most",
-        "label": "opens",
-        "splitter": "+".join(sorted({one.splitter for one in scored})),
-        "seed": seed,
-        **({"skipped" if skip_missing else "missing": len(missing)} if missing else {}),
-        **({"invalid": len(expected.skipped)} if expected.skipped else {}),
-        **({"seen-in-training": len(seen)} if seen else {}),
-    }
-    documents = [one.result for one in scored]
-    interval = bootstrap_interval([document.scores["f1"] for document in documents], seed)
-    return Evaluation(str(leniency), documents, interval, missing, remarks, signature(**settings))
+    if annotator is not None and found:
+        chosen = [one for one in found if annotator in one.annotators] or found[
+            :1
+        ]  # `by` then names the others
+        found = [one.by(annotator) if any(one is other for other in chosen) else one for one in found]
+    for corpus in found:
+        if corpus.has_several_annotators:
+            raise UsageError(
+                f"{corpus.name} has several annotators; "
+                f"give --predicted-annotator: {listed(corpus.annotators)}"
+            )
+    return found
 
 
-def _score(window: Window, panel: Panel) -> _Scored:
-    documents = panel.documents()
-    gold, predicted = documents[GOLD], documents.get(PREDICTED)
-    labels, stated = segmentation_of(gold), _stated(gold)
-    sentences = labels.sentences
-    reach = window.reach(median_length([sds_lengths(labels)]))
+def _check(system: System, prefix: str, skip_missing: bool, allow_training: bool) -> None:
+    if system.seen_in_training and not allow_training:
+        raise ScantError(
+            f"{prefix}the model was trained on {listed(system.seen_in_training)}, so its scores there would "
+            "flatter it; evaluate on other texts, or pass --allow-training (in Python, allow_training=True)"
+        )
+    if system.missing and not skip_missing:
+        warnings.warn(
+            f"{prefix}{counted(len(system.missing), 'gold document')} with no prediction, given the worst "
+            f"scores: {listed(system.missing)}; --skip-missing leaves them out",
+            ScantWarning,
+            stacklevel=3,
+        )
 
-    def scores_of(found: Segmentation, segments: Sequence[TypedSegment] | None) -> Scores:
-        shared_task = Retrieval() if stated is None or segments is None else stss_scores(stated, segments)
-        return {
-            **segmentation_scores(labels, found, reach),
-            **{f"stss_{name}": value for name, value in shared_task._asdict().items()},
-            **confusion_scores(boundary_confusion(labels, found), (0, 1)),
-        }
 
-    even = evenly_spaced(sentences, len(labels.openings()))
-    floor = scores_of(
-        even, [(sentences[s.first][0], sentences[s.last][1], stss.SCENE) for s in even.segments]
-    )
-    if predicted:
-        scores = scores_of(segmentation_of(predicted, sentences), _stated(predicted))
-    else:
-        scores = {
-            name: None if stated is None and name.startswith("stss_") else float(name in LOWER_IS_BETTER)
-            for name in floor
-        }
-    return _Scored(
-        DocumentEvaluation(panel.id, scores, floor, _reason(scores, gold, labels)),
-        gold.layout.splitter,
-        predicted is not None
-        and any(one.seen_in_training for one in origins(predicted.annotation, SEGMENT_LAYER)),
-        [
-            f"{side}/{panel.id}"
-            for side, one in documents.items()
-            if not one.annotation.select(*SEGMENT_TYPES)
+def _evaluation(system: System, skipped: Collection[str], stamp: str, seed: int) -> Evaluation:
+    kept = [one for one in system.documents if one.id not in skipped]
+    layers = {}
+    for layer in system.layers:
+        documents = [one for one in kept if system.counts(layer, one)]
+        if documents and not system.lacks_text(layer):
+            scores = system.scores(layer, documents, units_of({one.id: one.work for one in documents}), seed)
+            if scores.measures or layer != "cast":  # gold may have characters, and no scenes
+                layers[layer] = scores
+    if not layers:
+        reasons = "; ".join(grouped(system.remarks(layers))) or "no gold document has every prediction"
+        raise ScantError(f"nothing is left to score {system.name} on. {reasons}")
+    segments = {one.id: one.segments for one in kept if one.segments and SEGMENT_LAYER in layers}
+    remarks = [
+        *(("No prediction, so given the worst scores", name) for name in system.missing if not skipped),
+        *system.remarks(layers),
+    ]
+    return Evaluation(
+        window=str(system.measurer.window),
+        mean=overall([one.predicted for one in segments.values()]),
+        floor=overall([one.baseline for one in segments.values()]),
+        documents=[
+            DocumentEvaluation(name, one.predicted.all(), one.baseline.all(), one.reason)
+            for name, one in segments.items()
         ],
-        sorted({origin.model for origin in origins(gold.annotation, SEGMENT_LAYER)}),
+        every_layer=layers,
+        missing=system.missing,
+        remarks=remarks,
+        remarks_on_gold=[
+            *(("Left out, as a prediction is missing", name) for name in sorted(skipped)),
+            *system.remarks_on_gold(layers),
+        ],
+        signature=stamp,
+        is_shared_task=any(one.is_shared_task for one in kept),
     )
 
 
-def _stated(document: Document) -> Sequence[TypedSegment] | None:
-    """Where unmarked text starts can only be told from the text."""
-    return None if document.content is None else stss.segments(document)
-
-
-def _reason(scores: Scores, gold: Document, labels: Segmentation) -> str | None:
-    if None not in scores.values():
-        return None
-    if not labels.sentences:
-        return EMPTY_TEXT
-    uncut = "neither side divides the text"
-    causes = {
-        "f1": uncut,
-        "stss_f1": NO_TEXT if gold.content is None else uncut,
-        "pk": TOO_SHORT,
-        "f1_class_0": "every sentence is a boundary on both sides",
-        "f1_class_1": "neither side marks an SDS",
+def _stamp(systems: Sequence[System], gold: Corpus, skipped: Collection[str], seed: int) -> str:
+    first = systems[0]
+    segmenting = any(SEGMENT_LAYER in one.layers for one in systems)
+    counts = {
+        "skipped": len(skipped),
+        "missing": 0 if skipped else sum(len(one.missing) for one in systems),
+        "unmarked": sum(one.segments is None for one in first.documents) if segmenting else 0,
+        "invalid": len(gold.skipped),
+        "seen-in-training": sum(len(one.seen_in_training) for one in systems),
     }
-    return " and ".join(dict.fromkeys(cause for name, cause in causes.items() if scores[name] is None))
+    return signature(
+        window=first.measurer.window,
+        rule="at-most",
+        label="opens",
+        splitter="+".join(sorted({one.splitter for one in first.documents})),
+        seed=seed,
+        **{name: count for name, count in counts.items() if count},
+        **({"unmarked": "kept"} if first.measurer.keep_unmarked else {}),
+    )

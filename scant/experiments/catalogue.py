@@ -2,9 +2,9 @@
 
 EXPERIMENTS = {
     # `module:Class` below `scant.experiments`, for a subclass of `Design`.
-    "scenes": "scenes:Scenes",
-    "vdl-sentence": "vdl:Sentences",
-    "vdl-token": "vdl:Tokens",
+    "scenes": "scenes:SceneExperiment",
+    "vdl-sentence": "vdl:SentenceExperiment",
+    "vdl-token": "vdl:TokenExperiment",
 }
 
 PROTOCOLS = ("books", "thesis", "dev", "split")

@@ -1,10 +1,12 @@
 """What sets one experiment apart from another, and what a run of any of them gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any, ClassVar
 
+from scant.comparison.reasons import FEW, grouped
 from scant.metrics.averages import Scores, means
 from scant.models.base import Example, Task
 from scant.models.examples import Labelled
@@ -62,6 +64,10 @@ class Design(ABC):
         return row
 
     @abstractmethod
+    def summary(self, rows: Sequence[Row], scope: str, thesis: bool) -> list[Table]:
+        """The short form of `tables`. With the `thesis`' folds, it leads with the thesis' table."""
+
+    @abstractmethod
     def tables(self, rows: Sequence[Row], scope: str) -> list[Table]:
         """Lay out rows that were scored on the same data, which `scope` names."""
 
@@ -80,19 +86,33 @@ class Results:
     design: Design
     parts: Mapping[str, str]
     """For each of `scopes`, a checksum of what was scored."""
+    left_out: Sequence[str] = ()
+    """The documents that do not have the layer."""
 
     def __repr__(self) -> str:
-        return render(self.tables())
+        return render(self.summary())
 
     def as_json(self) -> dict[str, Any]:
         names = ("experiment", "corpus", "digest", "protocol", "signature", "scopes", "parts", "folds")
         results = [{**asdict(row), "mean": row.mean} for row in self.rows]
-        return {name: getattr(self, name) for name in names} | {"results": results}
+        return {name: getattr(self, name) for name in names} | {"left_out": self.left_out, "results": results}
+
+    def summary(self) -> list[Table]:
+        lay_out = partial(self.design.summary, thesis=self.protocol == "thesis")
+        return self._laid_out(lay_out, "--all adds every table.")
 
     def tables(self) -> list[Table]:
+        return self._laid_out(self.design.tables)
+
+    def _laid_out(self, lay_out: Callable[[Sequence[Row], str], list[Table]], *more: str) -> list[Table]:
         *tables, last = (
             table
             for part, scope in self.scopes.items()
-            for table in self.design.tables([row for row in self.rows if row.scored_on == part], scope)
+            for table in lay_out([row for row in self.rows if row.scored_on == part], scope)
         )
-        return [*tables, replace(last, notes=[*last.notes, self.signature])]
+        notes = grouped((("Left out, as the layer is not marked", name) for name in self.left_out), FEW)
+        if self.protocol == "thesis":
+            notes.append("The thesis' folds put one book on both sides, which flatters a model.")
+        if "dev" in self.scopes and any(row.tuned for row in self.rows):
+            notes.append("Settings were chosen on dev, which flatters the scores there.")
+        return [*tables, replace(last, notes=[*last.notes, *notes, *more, self.signature])]

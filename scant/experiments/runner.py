@@ -60,13 +60,27 @@ def experiment(
     progress: Callable[[str], None] = lambda line: None,
     **options: Any,
 ) -> Results:
-    """Compare models.
+    """Train and score several models on the same data.
 
-    Each of `models` is a label in the experiment's tables, or `NAME[:KEY=VALUE]...`, and is trained anew.
-    `saved` models are scored as they are. `fresh` repeats the fits that an earlier run finished.
-    `results` are files from earlier runs, whose rows join the tables. With the protocol `split`, `dev`
-    replaces the source's own, and the models are scored on each of `tests` too.
-    `options` are `annotator`, `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    Args:
+        name: `scenes`, `vdl-sentence` or `vdl-token`.
+        source: The labelled documents. One that does not have the layer is left out.
+        models: Those to train anew: labels in the experiment's tables, or `NAME[:KEY=VALUE]...`.
+            By default they are the thesis' models.
+        saved: Folders, or the names of shipped models, to score as they are.
+        results: JSON files from earlier runs, or folders of them, whose rows join the tables.
+        protocol: `books` has folds that never part a book, and `thesis` stratified folds of sentences.
+            `dev` learns from a release's train split and scores on dev, and `split` on test too.
+        dev: With `split`, the source on which to choose settings, in place of the release's own.
+        tests: With `split`, further sources to score on.
+        folds: Their number. By default 5 of books, or 10 of sentences.
+        seed: For all that is random in training.
+        agreed: For VDL, keep only the sentences to which most annotators give one class.
+        captions: For VDL, a file with a caption on each line, to learn from as wholly visual sentences.
+        captions_replace: Let the captions take the place of the source's wholly visual sentences.
+        fresh: Repeat the fits that an earlier run finished.
+        progress: It is called with a line of news after each fit.
+        **options: `annotator`, `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     design = _design(name)
     require_choice("protocol", protocol, PROTOCOLS)
@@ -80,12 +94,17 @@ def experiment(
     corpus = read(source, **options)
     examples, extra = selection.required(corpus), selection.extra()
     digest = corpus_digest(corpus, examples)
+    labelled = {example.document.id for example in examples}
+    left_out = [] if agreed else [one for one in corpus.ids if one not in labelled]
     outside: list[str] = []
     if dev is not None or tests:
         options.pop("annotator", None)  # it names one of the training source's
         held_out = None if dev is None else read(dev, **options)
         others = [read(test, **options) for test in as_list(tests)]
         examples, outside = with_outside(examples, held_out, others, selection.required)
+        labelled = {example.document.id for example in examples}
+        given = [one for other in filter(None, [held_out, *others]) for one in other.ids]
+        left_out += [] if agreed else [one for one in given if one not in labelled]
     examples = with_works(examples)
     plan = _folds(design, examples, protocol, folds, outside)
     refuse_shared_texts(examples, plan)
@@ -110,7 +129,9 @@ def experiment(
         kind: _scope(Path(corpus.name).name, kind, examples, plan, kind in outside) for kind in plan[0].scored
     }
     parts = {kind: _part_digest(kind, examples, plan) for kind in scopes}
-    empty = Results(name, Path(corpus.name).name, digest, protocol, stamp, scored, [], scopes, design, parts)
+    empty = Results(
+        name, Path(corpus.name).name, digest, protocol, stamp, scored, [], scopes, design, parts, left_out
+    )
     merged(empty, earlier)  # refuses files that do not fit, before the long work
     return merged(replace(empty, rows=list(run.rows(entrants))), earlier)
 

@@ -5,16 +5,18 @@ from itertools import combinations
 
 import numpy as np
 
+from scant.comparison.units import units_of
 from scant.experiments.design import Row
 from scant.experiments.significance import mann_whitney
-from scant.metrics.averages import Scores, bootstrap_interval
+from scant.metrics.averages import Scores
+from scant.metrics.bootstrap import Units, as_part_of_mean, interval_of
 from scant.metrics.classification import BINARY_HEADINGS, confusion_scores
 from scant.util.messages import counted
 from scant.util.tables import Cell, Table
 
 WINDOW = 3
 MAJORITY = "majority"
-MEASURES = {"f1": "F1", "f1_within": f"F1 within {WINDOW}", "stss_f1": "STSS F1"}
+MEASURES = {"f1": "F1", "f1_within": f"F1 within {WINDOW}", "stss_f1": "STSS micro F1"}
 DECODINGS = {
     # The decoder, and whether it is told how many segments gold has.
     "threshold": ("threshold", False),
@@ -26,7 +28,12 @@ DECODINGS = {
     "asymmetric*": ("asymmetric", True),
 }
 
-_SEGMENT_COLUMNS = MEASURES | {"pk": "Pk", "window_diff": "WindowDiff", "boundary_similarity": "B"}
+_SEGMENT_COLUMNS = MEASURES | {
+    "stss_macro_f1": "STSS macro F1",
+    "pk": "Pk",
+    "window_diff": "WindowDiff",
+    "boundary_similarity": "B",
+}
 _UNREADING = (MAJORITY, "even", "random")
 
 
@@ -34,6 +41,23 @@ def label_scores_of(matrices: Iterable[Sequence[Sequence[int]]]) -> Scores:
     """Table 6.2's columns, from confusion matrices with a row for each gold label."""
     total = np.sum(list(matrices), axis=0)
     return confusion_scores({(gold, guess): int(n) for (gold, guess), n in np.ndenumerate(total)}, (0, 1))
+
+
+def scene_summary(rows: Sequence[Row], scope: str, thesis: bool) -> list[Table]:
+    head = ["model", "F1, exact", f"F1 within {WINDOW}", "95% from", "to", "Pk", "cuts"]
+    body: list[list[Cell]] = [
+        [
+            row.model,
+            row.mean["f1"],
+            row.mean["f1_within"],
+            *_interval(row),
+            row.mean["pk"],
+            _count(row, "cuts"),
+        ]
+        for row in rows
+    ]
+    segments = Table(f"Scene boundaries: {scope}", head, body, _segment_notes(rows))
+    return [_labels(rows, scope), segments] if thesis else [segments]
 
 
 def scene_tables(rows: Sequence[Row], scope: str) -> list[Table]:
@@ -48,22 +72,35 @@ def _labels(rows: Sequence[Row], scope: str) -> Table:
         for row in rows
         if row.tuned and len(row.scores) == 1
     ]
+    notes.append("A model of this label is scored on its own decisions, and any other through its SDSs.")
     title = f"The boundary label, as in Table 6.2: {scope}"
     return Table(title, ["model", *BINARY_HEADINGS.values()], body, notes)
 
 
 def _segments(rows: Sequence[Row], scope: str) -> Table:
-    body: list[list[Cell]] = []
-    for row in rows:
-        interval = bootstrap_interval(one["scores"]["f1_within"] for one in row.documents)
-        spread = "{:.2f} to {:.2f}".format(*interval) if interval else None
-        body.append([row.model, *map(row.mean.get, _SEGMENT_COLUMNS), spread, _count(row, "cuts")])
-    notes = [
-        "Means over documents. Pk and WindowDiff count errors.",
-        f"The 95% interval is of F1 within {WINDOW}, resampling documents.",
-        f"Gold has {counted(_count(rows[0], 'gold_cuts'), 'cut')}.",
+    body: list[list[Cell]] = [
+        [row.model, *map(row.mean.get, _SEGMENT_COLUMNS), *_interval(row), _count(row, "cuts")]
+        for row in rows
     ]
-    return Table(f"Segments: {scope}", ["model", *_SEGMENT_COLUMNS.values(), "interval", "cuts"], body, notes)
+    head = ["model", *_SEGMENT_COLUMNS.values(), "95% from", "to", "cuts"]
+    return Table(f"Segments: {scope}", head, body, _segment_notes(rows))
+
+
+def _segment_notes(rows: Sequence[Row]) -> list[str]:
+    cuts = counted(_count(rows[0], "gold_cuts"), "cut")
+    return [
+        f"Means over documents. A lower Pk is better. Gold has {cuts}.",
+        f"The interval is of F1 within {WINDOW} sentences, resampling {_units(rows[0]).name}s.",
+    ]
+
+
+def _units(row: Row) -> Units:
+    return units_of({one["id"]: one.get("work") for one in row.documents})
+
+
+def _interval(row: Row) -> Sequence[float | None]:
+    parts = [as_part_of_mean(one["scores"]["f1_within"]) for one in row.documents]
+    return interval_of(_units(row).resampled(parts)) or (None, None)
 
 
 def _count(row: Row, key: str) -> int:
@@ -81,9 +118,9 @@ def _between_models(rows: Sequence[Row], scope: str) -> Table:
 
 
 def _against_majority(rows: Sequence[Row], scope: str) -> Table:
-    floor = next(row for row in rows if row.model == MAJORITY)
+    baseline = next(row for row in rows if row.model == MAJORITY)
     body: list[list[Cell]] = [
-        [row.model, _p_value(row, floor, "balanced_accuracy")] for row in rows if row is not floor
+        [row.model, _p_value(row, baseline, "balanced_accuracy")] for row in rows if row is not baseline
     ]
     title = f"Mann-Whitney p-values against the majority class, as in Table 6.4: {scope}"
     return Table(title, ["model", "Balanced Acc"], body, _test_notes(rows), digits=5)

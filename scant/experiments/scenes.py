@@ -9,13 +9,21 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from scant.comparison.cuts import GoldCuts
+from scant.comparison.pairs import Side
 from scant.experiments.design import Design, Observation, Row
 from scant.experiments.folds import book_of
-from scant.experiments.scene_tables import DECODINGS, MEASURES, WINDOW, label_scores_of, scene_tables
-from scant.formats import stss
+from scant.experiments.scene_tables import (
+    DECODINGS,
+    MEASURES,
+    WINDOW,
+    label_scores_of,
+    scene_summary,
+    scene_tables,
+)
 from scant.labels.sentences import project
 from scant.metrics.averages import Scores, means
-from scant.metrics.segmentation import cuts, segmentation_scores, stss_scores
+from scant.metrics.segmentation import cuts, segmentation_scores
 from scant.models.base import Example
 from scant.models.examples import Labelled
 from scant.models.registry import AnyModel
@@ -26,7 +34,7 @@ from scant.util.tables import Table
 AnySceneModel = SceneModel[Any, Any]
 
 
-class Scenes(Design):
+class SceneExperiment(Design):
     task = "scenes"
     # The rows of Table 6.2, with the quick ones first.
     models: ClassVar = {
@@ -80,6 +88,9 @@ class Scenes(Design):
             overall=overall,
         )
 
+    def summary(self, rows: Sequence[Row], scope: str, thesis: bool) -> list[Table]:
+        return scene_summary(rows, scope, thesis)
+
     def tables(self, rows: Sequence[Row], scope: str) -> list[Table]:
         return scene_tables(rows, scope)
 
@@ -99,15 +110,14 @@ def _stitched(model: AnySceneModel, example: Labelled, pieces: Sequence[Mapping[
 def _segmented(model: AnySceneModel, example: Example[Any], scored: Scored) -> Observation:
     """One document's results. Lists are strings of numbers, which keeps a results file short."""
     document, gold = example.document, example.labels
-    stated = stss.segments(document)
+    expected = GoldCuts(Side(document, gold))
 
     def judge(decoder: AnySceneModel) -> tuple[list[int], Scores]:
         annotation = decoder.annotation(document.text, gold.sentences, scored)
         found = project(annotation, document.text, gold.sentences)
         return cuts(found), {
-            **segmentation_scores(gold, found),
+            **expected.score(Side(document.with_annotation(annotation), found)).segments,
             "f1_within": segmentation_scores(gold, found, WINDOW)["f1"],
-            "stss_f1": stss_scores(stated, stss.segments(replace(document, annotation=annotation))).f1,
         }
 
     found, scores = judge(model)
@@ -117,6 +127,7 @@ def _segmented(model: AnySceneModel, example: Example[Any], scored: Scored) -> O
     }
     return {
         "id": document.id,
+        "work": document.metadata.get("work"),
         "scores": scores,
         "decoders": {f"{label}/{key}": one[key] for label, one in by_decoder.items() for key in MEASURES},
         "gold_cuts": " ".join(map(str, cuts(gold))),

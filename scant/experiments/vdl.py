@@ -19,9 +19,10 @@ from scant.util.tables import Cell, Table
 LABELS: dict[str, Sequence[Any]] = {"sentence": (0, 1, 2), "token": (INSIDE, OUTSIDE)}
 CLASSIFIERS = {"kNN": "knn", "SVM": "svm", "MNB": "bayes"}
 VARIATIONS = [name for name in REPRESENTATIONS if name.startswith("wordnet-")]
+_FEW_ROWS = 8
 
 
-class _Visual(Design):
+class _VdlExperiment(Design):
     task = "vdl"
     baselines = ("majority",)
 
@@ -49,7 +50,7 @@ class _Visual(Design):
         }
 
 
-class Sentences(_Visual):
+class SentenceExperiment(_VdlExperiment):
     models: ClassVar = {
         "majority": "vdl-majority:unit=sentence",
         **{
@@ -60,23 +61,36 @@ class Sentences(_Visual):
         },
     }
 
+    def summary(self, rows: Sequence[Row], scope: str, thesis: bool) -> list[Table]:
+        """Many rows are easier to read as the thesis' grid."""
+        if len(rows) <= _FEW_ROWS and not thesis:
+            return [self._scores(rows, scope)]
+        others = [row for row in rows if row.model not in self.models]
+        grids = self._grids(rows, scope)
+        return [*grids, *([self._scores(others if grids else rows, scope)] if others or not grids else [])]
+
     def tables(self, rows: Sequence[Row], scope: str) -> list[Table]:
+        confusions = _confusions("sentence", "0 is not VDL, 1 wholly and 2 partly.", rows, scope)
+        return [*self._grids(rows, scope), self._scores(rows, scope), confusions]
+
+    def _grids(self, rows: Sequence[Row], scope: str) -> list[Table]:
+        main = [name for name in REPRESENTATIONS if name not in VARIATIONS]
+        return [
+            *_grid(f"Balanced accuracy, as in Table 4.2: {scope}", main, rows),
+            *_grid(f"Balanced accuracy of the other uses of WordNet: {scope}", VARIATIONS, rows),
+        ]
+
+    def _scores(self, rows: Sequence[Row], scope: str) -> Table:
         columns = {
             "balanced accuracy": "sentence_balanced_accuracy",
             "accuracy": "sentence_accuracy",
             "macro precision": "sentence_precision_macro",
             "macro F1": "sentence_f1_macro",
         }
-        main = [name for name in REPRESENTATIONS if name not in VARIATIONS]
-        return [
-            *_grid(f"Balanced accuracy, as in Table 4.2: {scope}", main, rows),
-            *_grid(f"Balanced accuracy of the other uses of WordNet: {scope}", VARIATIONS, rows),
-            _scores(f"VDL sentences: {scope}", columns, rows),
-            _confusions("sentence", "0 is not VDL, 1 wholly and 2 partly.", rows, scope),
-        ]
+        return _scores(f"VDL sentences: {scope}", columns, rows)
 
 
-class Tokens(_Visual):
+class TokenExperiment(_VdlExperiment):
     models: ClassVar = {
         "majority": "vdl-majority",
         "CRF-all": "vdl-token",
@@ -86,6 +100,9 @@ class Tokens(_Visual):
         "MNB": "vdl-token:classifier=bayes",
         "PER": "vdl-token:classifier=perceptron",
     }
+
+    def summary(self, rows: Sequence[Row], scope: str, thesis: bool) -> list[Table]:
+        return self.tables(rows, scope)[:1]
 
     def tables(self, rows: Sequence[Row], scope: str) -> list[Table]:
         columns = {

@@ -12,6 +12,7 @@ from scant.segmentation import Segment, Segmentation
 from scant.text.offsets import Range
 
 LOWER_IS_BETTER = ("pk", "window_diff")
+_STSS_KINDS = 3
 
 TypedSegment = tuple[int, int, str]
 """Begin and end as character offsets, and a type."""
@@ -54,12 +55,25 @@ def boundary_confusion(gold: Segmentation, predicted: Segmentation) -> Counter[t
 
 
 def stss_scores(gold: Sequence[TypedSegment], predicted: Sequence[TypedSegment]) -> Retrieval:
-    """The shared task's scores: a boundary's offset and the types on both sides of it must match."""
-    expected, found = (
-        {(begin, before, after) for (_, _, before), (begin, _, after) in pairwise(segments)}
-        for segments in (gold, predicted)
-    )
+    """The shared task's micro average: a boundary's offset and the types on both sides of it must match."""
+    expected, found = set(_typed_boundaries(gold)), set(_typed_boundaries(predicted))
     return retrieval(len(expected & found), len(expected), len(found))
+
+
+def stss_macro_f1(gold: Sequence[TypedSegment], predicted: Sequence[TypedSegment]) -> float | None:
+    """The mean F1 of three kinds of boundary, as the task's script has it.
+
+    It takes the first three that it meets, in the prediction and then in gold. Any that is absent scores 0.
+    """
+    expected, found = _typed_boundaries(gold), _typed_boundaries(predicted)
+    kinds = list(dict.fromkeys(kind for _, kind in (*found, *expected)))[:_STSS_KINDS]
+    sides = [[{at for at, its in side if its == kind} for side in (expected, found)] for kind in kinds]
+    scores = [2 * len(ours & theirs) / (len(ours) + len(theirs)) for ours, theirs in sides]
+    return sum(scores) / _STSS_KINDS if scores else None
+
+
+def _typed_boundaries(segments: Sequence[TypedSegment]) -> list[tuple[int, tuple[str, str]]]:
+    return [(begin, (before, after)) for (_, _, before), (begin, _, after) in pairwise(segments)]
 
 
 def evenly_spaced(sentences: Sequence[Range], count: int) -> Segmentation:

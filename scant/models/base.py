@@ -17,7 +17,7 @@ from scant.errors import ScantError
 from scant.labels.origins import Origin, digits_of
 from scant.models.storage import Provenance, SavedModel, write_model
 from scant.models.unlabelled import fingerprints
-from scant.schema import SEGMENT_LAYER, VDL_LAYER
+from scant.schema import EXTENT, SEGMENT_LAYER, VDL_LAYER, WHOLE_SENTENCE
 from scant.segmentation import Segmentation
 from scant.text.language import is_plainly_not_english
 from scant.text.layout import Layout
@@ -147,7 +147,10 @@ class Model(ABC, Generic[Settings, Features]):
 
     def _predicted(self, document: Document) -> Document:
         layout = self.readable(document, named=True)
-        return self.add_layer(document, self.annotate(layout, self.featurize(layout)))
+        found = self.annotate(layout, self.featurize(layout))
+        if not self.finds_spans:
+            found = Annotation.of(span.with_attributes(**{EXTENT: WHOLE_SENTENCE}) for span in found.spans)
+        return self.add_layer(document, found)
 
     def readable(self, document: Document, named: bool = False) -> Layout:
         """The document's layout. Raise if the model reads only English, and the text is not in English.

@@ -55,12 +55,7 @@ class Selection:
         raise ScantError(f"{corpus.name} has no {LAYERS[self.task][0]} span to learn from")
 
     def _with_layer(self, corpus: Corpus) -> Iterator[Document]:
-        return (document for document in corpus if self._has_layer(document))
-
-    def _has_layer(self, document: Document) -> bool:
-        if LAYER_OF_TASK[self.task] in document.annotation.empty_layers:
-            return True
-        return bool(document.annotation.select(*LAYERS[self.task]))
+        return (document for document in corpus if LAYER_OF_TASK[self.task] in document.layers)
 
     def extra(self) -> list[Labelled]:
         """The captions, which are for training only."""
