@@ -161,7 +161,8 @@ def test_finding_nothing_differs_from_not_looking(cli, tmp_path):
     empty = replace(scant.find_vdl(unseen).document, id="empty")
     assert not empty.annotation.select("VDL")
     scant.export([unseen, empty], tmp_path / "brat", format="brat")
-    scant.release(tmp_path / "brat", tmp_path / "release", name="tales", version="1.0.0")
+    splits = {"unseen": "train", "empty": "train"}
+    scant.release(tmp_path / "brat", tmp_path / "release", name="tales", version="1.0.0", splits=splits)
     for source in [unseen, empty], tmp_path / "brat", tmp_path / "release":
         corpus = scant.read(source)
         assert corpus.sentences().groupby("document").vdl.count().to_dict() == {"empty": 2, "unseen": 0}
