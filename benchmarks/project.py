@@ -60,8 +60,8 @@ def write(folder: Path, texts: Iterable[str], seed: int = 0, **layers: bool) -> 
     folder.mkdir(parents=True)
     chance = random.Random(seed)
     for number, text in enumerate(texts):
-        (folder / f"{number:05}.txt").write_bytes(text.encode())
-        (folder / f"{number:05}.ann").write_bytes(annotate(text, chance, **layers).encode())
+        (folder / f"text{number:05}-ch1.txt").write_bytes(text.encode())
+        (folder / f"text{number:05}-ch1.ann").write_bytes(annotate(text, chance, **layers).encode())
     return folder
 
 
