@@ -29,6 +29,7 @@ from scant.text.sentences import split_sentences
 
 RESULTS = ROOT / "benchmarks" / "results" / "scenes"
 PLACES = ["harbour", "kitchen", "orchard", "station", "library"]
+TITLES = ("cranford", "emma", "kim", "villette")
 SPLIT = ("experiment", "scenes", "sample", "--protocol", "split")
 
 
@@ -48,7 +49,7 @@ def write_days(folder, lengths, name="ch1", opening="Later the", visual=False):
 @pytest.fixture
 def days(tmp_path):
     for number, lengths in enumerate([(5, 9, 6, 12), (8, 5, 11, 7), (12, 7, 5, 9), (6, 10, 8, 5)]):
-        write_days(tmp_path / "days", lengths, f"book{number}", visual=True)
+        write_days(tmp_path / "days", lengths, TITLES[number], visual=True)
     return tmp_path / "days"
 
 
@@ -216,11 +217,20 @@ class TestExperiment:
             assert sorted([*train, *dev, *fold["folds"]]) == scant.read(days).ids
 
     def test_it_prints_the_tables_and_draws_the_scores(self, days, cli, tmp_path):
-        plot = ("--plot", tmp_path / "scores.SVG", "--plot-document", "book1")
-        shown = cli("experiment", "scenes", days, "--models", "even,texttiling", *plot).stdout
+        plot = ("--plot", tmp_path / "scores.SVG", "--plot-document", "emma")
+        shown = cli("experiment", "scenes", days, "--models", "even,texttiling", "--all", *plot).stdout
         for title in "Table 6.2", "Table 6.3", "Table 6.4", "WindowDiff", "asymmetric*", "4 folds":
             assert title in shown
-        assert "sentence of book1" in (tmp_path / "scores.SVG").read_text()
+        assert "sentence of emma" in (tmp_path / "scores.SVG").read_text()
+
+    def test_the_short_form_is_one_table(self, days, cli):
+        shown = cli("experiment", "scenes", days, "--models", "even").stdout
+        assert len(shown.splitlines()) <= 10 and "F1 within 3" in shown
+        assert shown == repr(scant.experiment("scenes", days, models="even"))
+        assert (
+            "Table 6.2"
+            in cli("experiment", "scenes", days, "--models", "even", "--protocol", "thesis").stdout
+        )
 
     def test_files_and_saved_models_give_the_table_of_one_run(self, days, cli, cli_json, tmp_path):
         run = (*SPLIT, "--test", days)

@@ -72,6 +72,8 @@ class Measurer:
     keep_unmarked: bool
     untyped: bool = False
     """Whether the prediction has cuts alone, and does not say which segments are scenes."""
+    absent: frozenset[str] = frozenset()
+    """The layers that the prediction is known to have nowhere, and that need not be compared."""
 
     def __call__(self, panel: Panel) -> Measured:
         documents = panel.documents()
@@ -80,8 +82,8 @@ class Measurer:
         predicted = Side(found, segmentation_of(found, gold.labels.sentences)) if found else _nothing(gold)
         tallies = {
             name: _tally(layer, gold, predicted)
-            for name, (layer, _) in COMPARISONS.items()
-            if layer.is_marked(gold) or layer.may_be_empty(gold)
+            for name, (layer, read) in COMPARISONS.items()
+            if read not in self.absent and (layer.is_marked(gold) or layer.may_be_empty(gold))
         }
         gold_marked = _marked(gold) | ({SEGMENT_LAYER} if self.keep_unmarked else set())
         return Measured(

@@ -1,7 +1,7 @@
 """Decide which layers one prediction is scored on, and gather its documents' scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from scant.comparison.cuts import overall
@@ -12,7 +12,7 @@ from scant.errors import ScantError
 from scant.evaluation.documents import COMPARISONS, GOLD, PREDICTED, LayerSource, Measured, Measurer
 from scant.evaluation.layers import LayerScores
 from scant.metrics.bootstrap import Units, as_part_of_mean
-from scant.schema import LAYERS, SEGMENT_LAYER
+from scant.schema import ENTITY_LAYER, LAYER_OF, LAYERS, SEGMENT_LAYER
 from scant.util import parallel
 from scant.util.messages import listed
 
@@ -34,6 +34,7 @@ class System:
         panels += [Panel(one.id, {GOLD: (one, gold.options)}) for one in gold.entries if one.id in unpaired]
         panels.sort(key=lambda panel: panel.id)
         extra = [("No gold, so left out", one) for one, side in unpaired.items() if side == PREDICTED]
+        measurer = replace(measurer, absent=_absent_layers(found))
         measured = list(parallel.run(measurer, panels, jobs, doing="scoring"))
         return cls(name, measurer, measured, [*renamed, *extra])
 
@@ -49,7 +50,7 @@ class System:
     def _marked(self) -> list[str]:
         """A prediction with nothing in it has failed at everything."""
         marked = set().union(*(one.predicted_marked for one in self.documents)) or self._gold_marked
-        return [name for name in _READS if name in marked]
+        return [name for name in _READS if name in marked and _READS[name] not in self.measurer.absent]
 
     @cached_property
     def carried(self) -> list[str]:
@@ -153,6 +154,15 @@ class System:
             sources = [one.layers[_READS[name]] for name in layers if one.layers and name not in unmarked]
             for model in sorted({origin.model for source in sources for origin in source.gold}):
                 yield f"Gold started from predictions by {model}, which flatters that model", one.id
+
+
+def _absent_layers(predicted: Corpus) -> frozenset[str]:
+    """As far as its check shows. A blank prediction is scored on every layer, so it lacks none."""
+    checked = predicted.inventories or {}
+    present = [
+        one.layers | {LAYER_OF.get(kind, ENTITY_LAYER) for kind in one.span_types} for one in checked.values()
+    ]
+    return frozenset(LAYERS).difference(*present) if any(present) else frozenset()
 
 
 def _sign_of_model(documents: Sequence[LayerSource]) -> int:
