@@ -114,9 +114,9 @@ def test_annotators_who_agree_get_their_own_annotation_back(tmp_path):
 def test_the_samples_consensus_is_clean_and_is_not_overwritten(tmp_path, cli):
     cli("adjudicate", "sample", "-o", tmp_path)
     cli("validate", tmp_path, "--strict", "--ignore", "open-dispute")
-    (tmp_path / "side-b.ann").write_text("")
+    (tmp_path / "documents/side-b.ann").write_text("")
     cli("adjudicate", "sample", "-o", tmp_path, code=1)
-    assert (tmp_path / "side-b.ann").read_text() == ""
+    assert (tmp_path / "documents/side-b.ann").read_text() == ""
 
 
 SIDE = st.tuples(
@@ -161,48 +161,37 @@ def test_a_consensus_inside_its_project_has_no_vote(project):
     assert scant.agree(project).annotators == ["a", "b"]
 
 
-@pytest.mark.parametrize("copied", ["not", "as files", "as their targets' names", "in a zip"])
-def test_the_links_for_brat_are_no_documents_however_they_were_copied(copied, project, tmp_path):
+def test_the_sub_folder_for_brat_is_no_part_of_an_id(project, tmp_path):
     for annotator in "ab":
         write_pair(project / annotator, KITCHEN)
     scant.adjudicate(project, out := tmp_path / "consensus")
-    if copied == "in a zip":
-        out = shutil.make_archive(tmp_path / "copy", "zip", tmp_path, "consensus")
-    elif copied != "not":
-        for path in out.glob("for-brat/ch1.*"):
-            content = path.read_bytes() if copied == "as files" else f"../{path.name}".encode()
-            path.unlink()
-            path.write_bytes(content)
-    assert [document.id for document in scant.read(out)] == ["ch1"]
+    assert (out / "documents/ch1.ann").exists() and not list(out.glob("*.conf"))
+    archive = shutil.make_archive(tmp_path / "copy", "zip", tmp_path, "consensus")
+    for source in out, out / "documents", archive:
+        assert scant.read(source).ids == ["ch1"]
+    shutil.move(out, project)
+    assert scant.read(project, annotator="consensus").ids == ["ch1"]
 
 
-def test_work_done_in_a_copy_of_a_link_is_not_passed_over(project, tmp_path):
+def test_a_consensus_with_its_documents_at_the_top_keeps_them_there(project, tmp_path):
     for annotator in "ab":
         write_pair(project / annotator, KITCHEN)
-    scant.adjudicate(project, tmp_path / "consensus")
-    copy = shutil.copytree(tmp_path / "consensus", tmp_path / "copy")
-    write_pair(copy / "for-brat", KITCHEN, PIER)
-    [problem] = scant.validate(copy).problems
-    assert problem.blocks_reading and "for-brat" in problem.message
-
-
-def test_a_consensus_never_overrides_a_servers_access_rules(project, tmp_path):
-    for annotator in "ab":
-        write_pair(project / annotator, KITCHEN)
-    (tmp_path / "acl.conf").write_text("User-agent: guest\nDisallow: /\n")
-    scant.adjudicate(project, tmp_path / "consensus")
-    assert not (tmp_path / "consensus/acl.conf").exists()
+    settled = write_pair(tmp_path / "consensus", KITCHEN, PIER)
+    with pytest.raises(scant.ScantError, match="exists and differs"):
+        scant.adjudicate(project, settled)
+    scant.adjudicate(project, settled, force=True)
+    assert len(scant.read(settled)["ch1"].spans) == 1 and not (settled / "documents").exists()
 
 
 def test_validate_warns_of_each_dispute_until_it_is_deleted(project, tmp_path, cli):
     write_segments(project / "a", 30, (0, 4), (5, 9), (10, 29))
     write_segments(project / "b", 30, (0, 19), (20, 29))
     opened = scant.adjudicate(project, out := tmp_path / "consensus").open
-    lines = (out / "ch1.ann").read_text().splitlines(keepends=True)
+    lines = (out / "documents/ch1.ann").read_text().splitlines(keepends=True)
     assert count_open_disputes("".join(lines)) == opened == 3
     noted = [(number, "open-dispute") for number, line in enumerate(lines, 1) if "DISPUTE" in line]
     assert [(problem.line, problem.code) for problem in scant.validate(out).problems] == noted
     cli("validate", out)
     cli("validate", out, "--strict", code=1)
-    (out / "ch1.ann").write_text("".join(line for line in lines if "DISPUTE" not in line))
+    (out / "documents/ch1.ann").write_text("".join(line for line in lines if "DISPUTE" not in line))
     cli("validate", out, "--strict")

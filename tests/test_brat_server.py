@@ -134,14 +134,14 @@ def test_a_consensus_that_is_served_as_the_whole_data_keeps_its_configuration(tm
         assert sorted(path.name for path in found) == ["01", "ch1", "é 100%"]
         assert set(found.values()) == {SPAN_TYPES}
         server.mark(next(path.parent for path in found if path.name == "ch1"), "Character", 0, 4)
-    assert "Character 0 4" in (out / "ch1.ann").read_text()
+    assert "Character 0 4" in (out / "documents/ch1.ann").read_text()
     assert {one.id: len(one.spans) for one in scant.read(out)} == {"ch1": 2, "é 100%": 1, "nets/01": 1}
 
 
 def test_a_consensus_is_served_as_one_folder_of_the_data(brat, tmp_path):
     out = adjudicated(tmp_path, brat.data / tmp_path.name)
     found = dict(types_by_document(brat, out))
-    assert out / "ch1" in found and set(found.values()) == {SPAN_TYPES}
+    assert out / "documents/ch1" in found and set(found.values()) == {SPAN_TYPES}
 
 
 # The client, in Chromium. Each SDS is so long that the buttons of its dialogs are off the screen.

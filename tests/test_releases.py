@@ -249,7 +249,6 @@ def test_a_clone_with_autocrlf_keeps_every_byte(cli):
     Path("team/p/.gitattributes").unlink()  # as in a project of 0.2.0
     cli("init", "team/p")
     cli("adjudicate", "team/p", "-o", "team/c")
-    cli("export", "team/c", "--format", "brat", "-o", "team/e")
     cli(*RELEASE, "team/c", "-o", "team/r")
     clone()
     assert contents("clone") == contents("team")

@@ -57,6 +57,12 @@ class Corpus:
 
     @classmethod
     def of(cls, documents: Iterable[Document], name: str = "documents") -> "Corpus":
+        """A corpus of documents in memory, which are checked when a function takes it.
+
+        Args:
+            documents: No two may share both id and annotator.
+            name: What messages call it.
+        """
         entries = tuple(map(MemoryEntry.of, documents))
         if twice := [name for name, uses in Counter(entry.name for entry in entries).items() if uses > 1]:
             raise UsageError(f"two documents are called {twice[0]}; give each its own id or annotator")

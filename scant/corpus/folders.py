@@ -1,6 +1,5 @@
 """Find the documents in a brat folder, and tell annotators' folders from plain ones."""
 
-import os
 import posixpath
 import re
 from collections import defaultdict
@@ -11,7 +10,7 @@ from typing import TypeVar
 
 from scant.corpus.entries import BratEntry, Entry, FileEntry
 from scant.formats.registry import format_of
-from scant.util.files import File, UnreadableError
+from scant.util.files import File, UnreadableError, by_name
 from scant.validation.options import Options
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -23,25 +22,21 @@ PROJECT_FILE = "scant-project.json"
 DECISIONS = "decisions.tsv"
 """Written by `scant adjudicate`. Where it stands, the folder is a consensus."""
 
-FOR_BRAT = "for-brat"
-"""In a consensus, a folder of links to the documents beside it."""
+CONSENSUS_DOCUMENTS = "documents"
+"""The sub-folder of a consensus with its documents and brat's configuration. It is no part of an id."""
 
 
-def without_brat_links(files: Mapping[str, File]) -> Mapping[str, File]:
-    """Each document of a consensus once. Copying may have turned the links into files, which must agree."""
-    kept = dict(files)
-    for name, link in files.items():
-        above, below, base = f"/{name}".rpartition(f"/{FOR_BRAT}/")
-        if not below or f"{above}/{DECISIONS}"[1:] not in files:
-            continue
-        if os.path.islink(link.path) and not link.member:
-            del kept[name]
-        elif (first := f"{above}/{base}"[1:]) in files and not base.endswith(".conf"):
-            del kept[name]
-            if link.packed().content not in (files[first].packed().content, f"../{base}".encode()):
-                fault = f"its copy {link} differs; keep the right one here, and delete the copy"
-                kept[first] = files[first]._replace(fault=fault)
-    return kept
+def with_consensus_ids(files: Mapping[str, File]) -> Mapping[str, File]:
+    """The same files, by their names without a consensus' sub-folder."""
+    tops = [name.removesuffix(DECISIONS) for name in files if posixpath.basename(name) == DECISIONS]
+    for top in tops:
+        below = f"{top}{CONSENSUS_DOCUMENTS}/"
+        if f"{below}annotation.conf" in files:
+            files = by_name(
+                (top + name.removeprefix(below) if name.startswith(below) else name, file)
+                for name, file in files.items()
+            )
+    return files
 
 
 def with_suffix(files: Mapping[str, File], *suffixes: str) -> dict[str, File]:

@@ -17,8 +17,8 @@ from scant.corpus.folders import (
     annotated_file_entries,
     brat_entries,
     file_entries,
+    with_consensus_ids,
     with_suffix,
-    without_brat_links,
 )
 from scant.corpus.manifest import MANIFEST, NAME, is_manifest
 from scant.corpus.release import OFFICIAL, Release, installed
@@ -94,7 +94,7 @@ def _at_path(path: Path, by_annotator: bool) -> Corpus:
         files = _unwrapped(files, composed(path.stem))
     if is_manifest(files.get(MANIFEST)):
         return _released(Release.of(files, str(path)))
-    files = without_brat_links(_outside_releases(files))
+    files = with_consensus_ids(_outside_releases(files))
     entries: Sequence[Entry] = brat_entries(files, by_annotator)
     if not entries:
         entries = annotated_file_entries(files, by_annotator)

@@ -78,7 +78,10 @@ class Statistics:
 def stats(source: Source, *, annotator: str | None = None, **options: Unpack[ReadingOptions]) -> Statistics:
     """Count sentences, words, segments and scenes.
 
-    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    Args:
+        source: A path, a corpus' name, a `Corpus`, a `Document` or a list of them.
+        annotator: Count only this annotator's documents.
+        **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     corpus = read(source, annotator=annotator, **options)
     documents = sorted(

@@ -8,7 +8,7 @@ from posixpath import splitext
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import BratEntry, Entry, FileEntry
-from scant.corpus.folders import file_entries, named, with_suffix, without_brat_links
+from scant.corpus.folders import file_entries, named, with_consensus_ids, with_suffix
 from scant.corpus.release import installed
 from scant.corpus.sources import is_container, resolve, with_partner
 from scant.errors import ScantError, ScantWarning, UsageError
@@ -46,7 +46,7 @@ def _entries_at(path: Path, with_annotations: bool) -> Sequence[Entry]:
         raise ScantError(f"{path}: there is no such file or folder")
     if is_container(path):
         closed: list[File] = []
-        files = without_brat_links(list_files(path, closed))
+        files = with_consensus_ids(list_files(path, closed))
         entries = _in_folder(path, files, closed)
     elif path.suffix.lower() == ".ann":
         raise UsageError(f"{path} is an annotation; name its .txt, or the folder")

@@ -20,7 +20,6 @@ from scant.schema import IVDL, SEGMENT_TYPES, VDL, VDL_LAYER, VISUAL_TYPES, fold
 from scant.text.tokens import TOKENIZERS
 from scant.util.checks import require_choice
 from scant.util.cluster import workers_for
-from scant.util.git import keep_line_endings
 from scant.util.messages import counted, listed
 from scant.util.output import StrPath
 from scant.util.parallel import Jobs
@@ -86,8 +85,6 @@ def export(
             corpus, chosen = _choose_types(corpus, names, jobs, done.notes)
             writer = replace(writer, style=replace(style, types=chosen))
         batch = Pipeline(corpus, (), jobs, options.get("skip_invalid", False)).write(writer, out, force)
-    if format == "brat" and out is not None:
-        keep_line_endings(Path(out))
     done.documents = len(corpus) - len(batch.failures)
     done.notes += [f"{what}: {count:,}" for what, count in batch.counts.items()]
     if corpus.unmarked and format != "brat":

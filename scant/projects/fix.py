@@ -86,7 +86,16 @@ def fix(
     map: Mapping[str, str] | None = None,
     jobs: int | None = 1,
 ) -> FixReport:
-    """Find the repairs that have one reading. `write` applies them, and keeps each old file as a backup."""
+    """Repair the faults in `.ann` files that have only one reading.
+
+    Args:
+        paths: brat folders or `.ann` files.
+        write: Apply the repairs, and keep each old file as a backup. Otherwise they are only reported.
+        schema: As in `scant.read`, for the errors that are left.
+        ignore: The problem codes not to report.
+        map: Types to read as others. The files keep their own names.
+        jobs: The number of processes, or None for all cores on large input.
+    """
     options = Options.of(schema, ignore, map)
     corpora = [resolve(path, options) for path in as_list(paths)]
     entries = {

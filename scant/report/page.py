@@ -22,7 +22,7 @@ from scant.errors import UsageError
 from scant.metrics.averages import require_seed
 from scant.package import VERSION
 from scant.report.contents import PREDICTION, gather, is_plain, named_by_annotator, predicted
-from scant.report.passages import Passage, cut_passages
+from scant.report.passages import Section, cut_passages
 from scant.report.timeline import Lane, draw_lane, opening_words, share
 from scant.schema import VDL_LAYER
 from scant.util import parallel
@@ -50,7 +50,7 @@ class _Story:
     sentences: int
     lanes: Sequence[Lane]
     disputes: Sequence[_Placed]
-    passages: Sequence[Passage]
+    passages: Sequence[Section]
     visual_annotators: int
     """How many annotators marked any VDL, so that one who left that layer out does not count as differing."""
 
@@ -65,11 +65,17 @@ def write_report(
     annotator: str | Iterable[str] = (),
     **options: Unpack[ReadingOptions],
 ) -> None:
-    """Write one offline page for a source, or for a list of sources that each stand for an annotator.
+    """Write one offline page of timelines, texts and disputes.
 
-    Boundaries at most `window` sentences apart are a near miss. `annotator` narrows it to those named.
-    Plain texts with no annotations are shown with the shipped models' predictions.
-    `options` are `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
+    Args:
+        source: A source, or a list of them that each stand for an annotator. A text with no annotation is
+            shown with the shipped models' predictions.
+        out: The `.html` file to write.
+        title: The page's heading. By default it names the sources.
+        window: Boundaries at most so many sentences apart are a near miss.
+        seed: For the chance level and the intervals of agreement.
+        annotator: Show only these annotators.
+        **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     if out != "-" and Path(out).suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"a report is a web page, so {out} must end in .html")

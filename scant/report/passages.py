@@ -28,7 +28,7 @@ class Paragraph(NamedTuple):
     """Whether it began in the passage before."""
 
 
-class Heading(NamedTuple):
+class MarginLabel(NamedTuple):
     """What starts at a passage, for the annotators who name it alike. Non-scene text has no block."""
 
     annotators: list[str]
@@ -36,11 +36,11 @@ class Heading(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class Section:
     sentence: int
     length: int
     paragraphs: Sequence[Paragraph]
-    headings: Sequence[Heading]
+    headings: Sequence[MarginLabel]
     rails: Sequence[tuple[str, bool]]
     """For each annotator, the type of segment and whether it starts here."""
     disputed: bool
@@ -48,7 +48,7 @@ class Passage:
 
 def cut_passages(
     sides: Mapping[str, Side], lanes: Sequence[Lane], disputes: Sequence[Dispute]
-) -> Iterator[Passage]:
+) -> Iterator[Section]:
     text = leading(side.document for side in sides.values()).text
     labellings = [side.labels for side in sides.values()]
     sentences = labellings[0].sentences
@@ -64,7 +64,7 @@ def cut_passages(
             for labels in labellings
         ]
         paragraphs = list(prose.between(start, end))
-        yield Passage(number, end - start, paragraphs, headings.get(number, ()), rails, number in disputed)
+        yield Section(number, end - start, paragraphs, headings.get(number, ()), rails, number in disputed)
 
 
 def _starts_run(owners: Sequence[int], number: int) -> bool:
@@ -75,17 +75,19 @@ def _run_starts(owners: Sequence[int]) -> list[int]:
     return [number for number in range(len(owners)) if _starts_run(owners, number)]
 
 
-def _headings(sides: Mapping[str, Side], lanes: Sequence[Lane]) -> dict[int, list[Heading]]:
-    found: dict[int, dict[object, Heading]] = defaultdict(dict)
+def _headings(sides: Mapping[str, Side], lanes: Sequence[Lane]) -> dict[int, list[MarginLabel]]:
+    found: dict[int, dict[object, MarginLabel]] = defaultdict(dict)
     for lane in lanes:
         labels = sides[lane.annotator].labels
         for number in _run_starts(labels.owners):
             if labels.segments[labels.owners[number]].type == NON_SCENE:
-                found[number].setdefault(NON_SCENE, Heading([], None)).annotators.append(lane.annotator)
+                found[number].setdefault(NON_SCENE, MarginLabel([], None)).annotators.append(lane.annotator)
         for block in lane.blocks:
             arrivals = tuple((arc.type, arc.source.number) for arc in block.arrivals)
             wording = block.type, block.number, block.name, arrivals
-            found[block.sentence].setdefault(wording, Heading([], block)).annotators.append(lane.annotator)
+            found[block.sentence].setdefault(wording, MarginLabel([], block)).annotators.append(
+                lane.annotator
+            )
     return {number: list(alike.values()) for number, alike in found.items()}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
+from scant.brat.configuration import brat_configuration, renew_configuration
 from scant.comparison.pairs import Panel, pair_up
-from scant.corpus.folders import DECISIONS
+from scant.corpus.folders import CONSENSUS_DOCUMENTS, DECISIONS, PROJECT_FILE, with_suffix
 from scant.corpus.loader import ReadingOptions
 from scant.corpus.overwriting import is_same_file
 from scant.corpus.sources import Source, several
@@ -19,16 +21,16 @@ from scant.labels.sentences import SentenceGrid
 from scant.metrics.leniency import Window, median_length
 from scant.metrics.segmentation import sds_lengths
 from scant.package import signature
-from scant.projects.consensus.brat_folder import fit_for_brat
 from scant.projects.consensus.draft import Decision, Draft, Status
 from scant.projects.consensus.links import settle_progressions, settle_same_scenes
 from scant.projects.consensus.segments import Division, settle_segments
 from scant.projects.consensus.spans import settle_marks
 from scant.schema import SDS, SEGMENT_LAYER
 from scant.util import parallel
+from scant.util.files import list_files
 from scant.util.git import keep_line_endings
 from scant.util.messages import counted, listed
-from scant.util.output import StrPath, require_unsealed, write_folder
+from scant.util.output import StrPath, real_path, require_unsealed, write_folder
 from scant.util.tables import Cell, Table, delimited, render
 
 if TYPE_CHECKING:
@@ -94,10 +96,14 @@ def adjudicate(
     """
     leniency = Window.parse(window)
     require_unsealed(out)
-    pairing = pair_up(several(source), annotator, **options)
+    sources = several(source)
+    pairing = pair_up(sources, annotator, **options)
+    below = "" if _stays_flat(Path(out), sources) else f"{CONSENSUS_DOCUMENTS}/"
     for panel in pairing.panels:
         for entry, _ in panel.entries.values():
-            if is_same_file(entry.annotation_path, Path(out, f"{panel.id}.ann")):
+            if any(
+                is_same_file(entry.annotation_path, Path(out, at, f"{panel.id}.ann")) for at in ("", below)
+            ):
                 raise ScantError(
                     f"{entry.annotation_path} is an input of this command; write to another folder"
                 )
@@ -107,16 +113,32 @@ def adjudicate(
     def files() -> Iterator[tuple[str, bytes]]:
         log = [delimited([Decision._fields], "\t")]
         for draft in drafts:
-            yield f"{draft.document}.txt", draft.text.encode()
-            yield f"{draft.document}.ann", draft.standoff().encode()
+            yield f"{below}{draft.document}.txt", draft.text.encode()
+            yield f"{below}{draft.document}.ann", draft.standoff().encode()
             documents[draft.document] = Counter(decision.status for decision in draft.decisions)
             log.append(delimited(sorted(draft.decisions, key=lambda decision: decision.offset), "\t"))
         yield DECISIONS, "".join(log).encode()
+        for name, content in brat_configuration().items():
+            if not Path(out, below, name).exists():
+                yield below + name, content.encode()
 
     write_folder(out, files(), force)
-    fit_for_brat(Path(out), documents)
+    renew_configuration(Path(out, below))
     keep_line_endings(Path(out))
     return Adjudication(documents, list(pairing.unpaired), signature(window=leniency, rule="majority"))
+
+
+def _stays_flat(out: Path, sources: Iterable[Source]) -> bool:
+    """Whether the documents lie at the top: as one more annotator of a project, or as they do already.
+
+    Any other may be served as brat's data folder, at whose top the server replaces the configuration.
+    """
+    if (out / CONSENSUS_DOCUMENTS / "annotation.conf").exists():
+        return False
+    project = real_path(out).parent
+    named = any(isinstance(one, str | os.PathLike) and is_same_file(one, project) for one in sources)
+    has_documents = out.is_dir() and bool(with_suffix(list_files(out), ".ann"))
+    return named or has_documents or (project / PROJECT_FILE).exists()
 
 
 def _merge(window: Window, panel: Panel) -> Draft:
