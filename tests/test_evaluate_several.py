@@ -42,6 +42,12 @@ def test_a_steady_lead_is_clear_though_the_scores_own_intervals_overlap():
     )
 
 
+def test_no_lead_is_clear_on_a_handful_of_documents():
+    gold = chapters(*[GOLD] * 4)
+    [lead] = scant.evaluate(gold, gold, chapters(*[[1]] * 4)).leads
+    assert (lead.interval, lead.clear) == ((1, 1), False)
+
+
 def test_chapters_of_one_book_are_drawn_together():
     cuts = [GOLD[: 1 + book % 4] for book in range(6) for _ in range(6)]
     widths = []

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from scant.comparison.reasons import FEW, Remark, grouped
 from scant.evaluation.layers import DIGITS, LayerScores, on_intervals
 from scant.evaluation.results import EVEN_SPACING, Evaluation
-from scant.metrics.bootstrap import Interval, interval_of
+from scant.metrics.bootstrap import FEWEST_UNITS, Interval, interval_of
 from scant.schema import SEGMENT_LAYER
 from scant.util.tables import Cell, Table, render
 
@@ -23,11 +23,20 @@ class Lead(NamedTuple):
     over: str
     lead: float
     interval: Interval | None
+    clear: bool
+    """Whether the 95% interval lies wholly on one side of 0, and rests on enough to show that."""
 
-    @property
-    def clear(self) -> bool:
-        """Whether the 95% interval lies wholly on one side of 0."""
-        return self.interval is not None and not self.interval[0] <= 0 <= self.interval[1]
+    @classmethod
+    def of(
+        cls, layer: str, measure: str, systems: Mapping[str, LayerScores], system: str, over: str
+    ) -> "Lead":
+        ours, theirs = systems[system], systems[over]
+        interval = interval_of(ours.resamples[measure] - theirs.resamples[measure])
+        enough = len(ours.units.members) >= FEWEST_UNITS
+        clear = enough and interval is not None and not interval[0] <= 0 <= interval[1]
+        return cls(
+            layer, measure, system, over, (ours[measure] or 0) - (theirs[measure] or 0), interval, clear
+        )
 
     def cells(self) -> list[Cell]:
         return [self.lead, *(self.interval or (None, None)), "yes" if self.clear else "no"]
@@ -55,11 +64,7 @@ class Comparison:
     def leads(self) -> list[Lead]:
         """For each pair of systems, in the order in which they were given."""
         return [
-            Lead(
-                *(layer, measure, system, other),
-                (ours[measure] or 0) - (theirs[measure] or 0),
-                interval_of(ours.resamples[measure] - theirs.resamples[measure]),
-            )
+            Lead.of(layer, measure, systems, system, other)
             for layer, systems in self._layers.items()
             for (system, ours), (other, theirs) in combinations(systems.items(), 2)
             for measure in ours.measures
@@ -69,7 +74,7 @@ class Comparison:
     def as_json(self) -> dict[str, Any]:
         return {
             "systems": {name: one.as_json() for name, one in self.systems.items()},
-            "leads": [{**lead._asdict(), "clear": lead.clear} for lead in self.leads],
+            "leads": [lead._asdict() for lead in self.leads],
             "notes": [*self.notes, *grouped(self._remarks())],
             "signature": self.signature,
         }
@@ -127,7 +132,7 @@ class Comparison:
         *tables, last = tables
         reading = on_intervals([one for systems in self._layers.values() for one in systems.values()])
         reading += [
-            "A lead is clear if 0 lies outside its interval, for which both systems get the same resamples."
+            f"A lead is clear if 0 lies outside its paired interval, on {FEWEST_UNITS} or more documents."
         ]
         notes = [*last.notes, *reading, *self.notes, *notes, f"Signature: {self.signature}"]
         return [*tables, Table(last.title, last.columns, last.rows, notes, last.digits)]

@@ -16,7 +16,7 @@ from scant.util.tables import Cell, Table
 
 WINDOW = 3
 MAJORITY = "majority"
-MEASURES = {"f1": "F1", "f1_within": f"F1 within {WINDOW}", "stss_f1": "STSS micro F1"}
+MEASURES = {"f1": "F1", "f1_within": f"F1 within {WINDOW}", "stss_f1": "STSS F1"}
 DECODINGS = {
     # The decoder, and whether it is told how many segments gold has.
     "threshold": ("threshold", False),
@@ -78,19 +78,20 @@ def _labels(rows: Sequence[Row], scope: str) -> Table:
 
 
 def _segments(rows: Sequence[Row], scope: str) -> Table:
-    body: list[list[Cell]] = [
-        [row.model, *map(row.mean.get, _SEGMENT_COLUMNS), *_interval(row), _count(row, "cuts")]
-        for row in rows
-    ]
-    head = ["model", *_SEGMENT_COLUMNS.values(), "95% from", "to", "cuts"]
-    return Table(f"Segments: {scope}", head, body, _segment_notes(rows))
+    body: list[list[Cell]] = []
+    for row in rows:
+        low, high = _interval(row)
+        spread = None if low is None else f"{low:.2f} to {high:.2f}"
+        body.append([row.model, *map(row.mean.get, _SEGMENT_COLUMNS), spread, _count(row, "cuts")])
+    notes = [*_segment_notes(rows), "STSS F1 is the shared task's micro average."]
+    return Table(f"Segments: {scope}", ["model", *_SEGMENT_COLUMNS.values(), "interval", "cuts"], body, notes)
 
 
 def _segment_notes(rows: Sequence[Row]) -> list[str]:
     cuts = counted(_count(rows[0], "gold_cuts"), "cut")
     return [
         f"Means over documents. A lower Pk is better. Gold has {cuts}.",
-        f"The interval is of F1 within {WINDOW} sentences, resampling {_units(rows[0]).name}s.",
+        f"The 95% interval is of F1 within {WINDOW} sentences, resampling {_units(rows[0]).name}s.",
     ]
 
 

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 RESAMPLES = 2000
-FEWEST_BOOKS = 5
-"""Fewer books can be drawn in too few ways, so their documents are drawn instead."""
+FEWEST_UNITS = 5
+"""Fewer can be drawn in too few ways. Of so few books, the documents are drawn instead."""
 
 _AT_ONCE = 100
 
@@ -34,7 +34,7 @@ class Units(NamedTuple):
         members = defaultdict(list)
         for number, book in enumerate(books):
             members[book].append(number)
-        if FEWEST_BOOKS <= len(members) < len(books):
+        if FEWEST_UNITS <= len(members) < len(books):
             return cls("book", [members[book] for book in sorted(members)])
         return cls("document", [[number] for number in range(len(books))])
 
