@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from scant.projects.consensus.adjudication import adjudicate as adjudicate
     from scant.projects.fix import fix as fix
     from scant.projects.init import init as init
+    from scant.projects.label.label import label as label
     from scant.releases.builder import release as release
     from scant.releases.diff import diff as diff
     from scant.releases.fetch import fetch as fetch
@@ -67,6 +68,7 @@ _HOMES = {
     "find_vdl_in_files": "pipeline.vdl",
     "fix": "projects.fix",
     "init": "projects.init",
+    "label": "projects.label.label",
     "load_corpus": "corpus.loader",
     "load_model": "models.registry",
     "read": "corpus.loader",

@@ -38,6 +38,10 @@ LAYERS = {
 """The parts of an annotation that can be marked on their own, each with its types."""
 LAYER_OF = {kind: layer for layer, kinds in LAYERS.items() for kind in kinds}
 
+GRADE, END_GRADE = "grade", "end_grade"
+"""From 1 to 3, how strongly a new scene begins where a segment opens, and where non-scene text follows it."""
+NAME = "name"
+"""A Character's name in the book's cast."""
 CONFIDENCE = "confidence"
 ORIGIN = "origin"
 """The name of the model that predicted a span."""
@@ -46,7 +50,7 @@ PREDICTION = "prediction"
 SEEN_IN_TRAINING = "seen_in_training"
 EXTENT, WHOLE_SENTENCE = "extent", "sentence"
 """A span with this value stands for the class of its sentence, and does not say which words are meant."""
-NUMERIC_ATTRIBUTES: Mapping[str, type[int | float]] = {CONFIDENCE: float, "grade": int}
+NUMERIC_ATTRIBUTES: Mapping[str, type[int | float]] = {CONFIDENCE: float, GRADE: int, END_GRADE: int}
 """brat holds every value as text, and these are read back as numbers."""
 
 _OTHER_SPELLINGS = {

@@ -10,10 +10,7 @@ from scant.comparison.pairs import Side
 from scant.document import Document
 from scant.metrics.averages import Fraction, Scores
 from scant.metrics.classification import Matches
-from scant.schema import CHARACTER, ENTITY_LAYER, SDS
-
-NAME = "name"
-"""The attribute that says whom a Character span stands for."""
+from scant.schema import CHARACTER, ENTITY_LAYER, NAME, SDS
 
 Names = frozenset[str]
 """All that one character is called in a document."""

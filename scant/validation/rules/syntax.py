@@ -82,7 +82,7 @@ def broken_ids(lines: Sequence[Line]) -> Iterator[Finding]:
         if record.id != "*" and type(record) is not Malformed:
             yield Finding(number, "duplicate-id", f"{record.id} is also on line {defined[record.id]}")
     for number, _, record in lines:
-        if record is None or type(record) is TextBound or type(record) is Malformed:
+        if record is None or isinstance(record, (TextBound, Malformed)):
             continue
         if missing := list(filterfalse(defined.__contains__, references(record))):
             code = "orphaned-note" if isinstance(record, Note) else "dangling-reference"
