@@ -54,7 +54,7 @@ class Document:
         content: The text, or None in a corpus whose texts have not been fetched. Most code wants `text`.
         annotation: What is marked on it. Every label and export follows from this alone.
         annotator: Who marked it.
-        metadata: From a release: `corpus`, `work` and `split`.
+        metadata: From a release: `corpus`, `work` and `split`. From a book's file: `title` and `author`.
         layout: Its chapters, paragraphs and sentences. By default they are found in the text.
         stored: What its file held, if it was read from one.
         scores: By layer, what the models that have just marked it made of each sentence.

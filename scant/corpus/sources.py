@@ -25,6 +25,7 @@ from scant.corpus.release import OFFICIAL, Release, installed
 from scant.corpus.works import is_book
 from scant.document import Document
 from scant.errors import ScantError, ScantWarning, UsageError
+from scant.formats.registry import BOOKS, format_of
 from scant.util.files import File, by_name, composed, list_files
 from scant.util.messages import listed
 from scant.validation.options import Options
@@ -105,6 +106,8 @@ def _at_path(path: Path, by_annotator: bool) -> Corpus:
         hint = "a brat folder holds .ann files beside their .txt"
         if has_texts := bool(file_entries(files, annotated=False)) or not is_container(path):
             hint += ". For plain texts, `scant init` starts a project and `scant segment` finds the scenes"
+        if path.is_file() and (kind := BOOKS.get(format_of(path.name, File.at(path)))):
+            hint = f"it is a story in {kind}. `scant init` starts a project and `scant segment` finds scenes"
         if str(path) in (OFFICIAL, *installed()):
             hint = f"for the corpus of that name, write {path}@VERSION"
         raise (NotAnnotatedError if has_texts else ScantError)(f"{path}: found no annotations; {hint}")

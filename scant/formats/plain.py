@@ -24,5 +24,6 @@ def read(file: File, name: str) -> Document:
     if (element := _ONE_ELEMENT.match(opening)) and element[1] not in ("i", "b", "em"):
         kinds += ["HTML or XML"] * text[-200:].rstrip().endswith(f"</{element[1]}>")
     if kinds:
-        raise FormatError(f"it is {kinds[0]}, not plain text; save the story alone as a .txt")
+        rename = "end its name in .html, or in .xml for TEI, or " * (kinds[0] == "HTML or XML")
+        raise FormatError(f"it is {kinds[0]}, not plain text; {rename}save the story alone as a .txt")
     return Document(name, text)

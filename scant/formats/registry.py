@@ -75,8 +75,23 @@ FORMATS = {
     "stss": Format("stss", (".json",), rb'\{(?=.*?"text"\s*:).*?"scenes"\s*:\s*\[', writer="StssWriter"),
     "sceneml": Format("sceneml", (".xml",), rb"(?=<).*?<(?i:sceneml|sds)\b", writer="SceneMlWriter"),
     "spacy": Format("docbin", writer="DocBinWriter"),
+    "EPUB": Format("books.epub", (".epub",), annotated=False),
+    "HTML": Format("books.html", (".html", ".htm", ".xhtml"), annotated=False),
+    "TEI": Format(
+        "books.tei",
+        (".xml", ".tei"),
+        rb"(?=<).*?<(?:\w+:)?(?:TEI|tei\.2|teiCorpus)\b|[\xfe\xff]{2}.*?<\0T\0E\0I\0",  # or in UTF-16
+        annotated=False,
+    ),
 }
 PLAIN = FORMATS["text"]
+BOOKS: dict[Format | None, str] = {
+    one: name for name, one in FORMATS.items() if one.module.startswith("books.")
+}
+STORY_SUFFIXES = tuple(end for one in FORMATS.values() if not one.annotated for end in one.suffixes)
+REPORT_PAGE = FORMATS["HTML"]._replace(
+    signature=rb'<!DOCTYPE html>.{0,999}<meta name="generator" content="scant '
+)
 WRITTEN = [name for name, one in FORMATS.items() if one.writer]
 
 
@@ -84,4 +99,5 @@ def format_of(name: str, file: File) -> Format | None:
     """By the suffix of its name. Where formats share one, its content decides, or else their order."""
     suffix = posixpath.splitext(name)[1].lower()
     rivals = [one for one in FORMATS.values() if suffix in one.suffixes]
-    return next((one for one in rivals[1:] if one.recognises(file)), rivals[0]) if rivals else None
+    found = (one for one in rivals if len(rivals) == 1 or one.recognises(file))
+    return next(found, rivals[0]) if rivals else None

@@ -14,7 +14,16 @@ from scant.models.registry import AnyModel
 from scant.pipeline.outline import Outline, Passage
 from scant.pipeline.runner import Pipeline
 from scant.pipeline.steps import SHIPPED_SEGMENTER, FindScenes, Grain
-from scant.pipeline.texts import Processed, RowsWriter, Text, format_for, library, process, run_on_one
+from scant.pipeline.texts import (
+    Processed,
+    RowsWriter,
+    Text,
+    format_for,
+    identity,
+    library,
+    process,
+    run_on_one,
+)
 from scant.util.checkpoints import Piece
 from scant.util.checks import require_choice
 from scant.util.messages import counted
@@ -93,6 +102,6 @@ class _OutlineWriter(RowsWriter):
 
         def as_json() -> object:
             passages = [passage._asdict() for passage in outline.passages]
-            return {"id": document.id, "scenes": len(outline), "passages": passages}
+            return {**identity(document), "scenes": len(outline), "passages": passages}
 
         return self.piece_of(Table(document.id, self.columns, outline.passages), outline.__repr__, as_json)

@@ -15,6 +15,7 @@ from scant.corpus.entries import Entry
 from scant.corpus.texts import Texts, find_texts
 from scant.document import Document
 from scant.errors import ScantWarning, UsageError
+from scant.formats.registry import STORY_SUFFIXES
 from scant.formats.writer import Writer
 from scant.pipeline.folders import earlier_copies
 from scant.pipeline.runner import Pipeline, Step
@@ -46,7 +47,7 @@ class Processed:
 
 def run_on_one(step: Step, text: Text) -> Document:
     if isinstance(text, str):
-        if text[-4:].lower() == ".txt" and "\n" not in text:
+        if text[-6:].lower().endswith(STORY_SUFFIXES) and "\n" not in text:
             message = f"a str is the text itself, and {text!r} looks like a path; pass a `Path`"
             warnings.warn(message, ScantWarning, stacklevel=3)
         # Two texts must not pass for one document.
@@ -62,6 +63,13 @@ def run_on_one(step: Step, text: Text) -> Document:
     for doubt in document.layout.contents.doubts:
         warnings.warn(f"{document.id}: {doubt}", ScantWarning, stacklevel=3)
     return document
+
+
+def identity(document: Document) -> dict[str, str]:
+    """How its JSON starts: its id, and its title and author if its file names them."""
+    return {"id": document.id} | {
+        key: document.metadata[key] for key in ("title", "author") if key in document.metadata
+    }
 
 
 def format_for(out: StrPath | None, named: str | None) -> str:

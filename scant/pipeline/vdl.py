@@ -20,7 +20,16 @@ from scant.models.registry import AnyModel
 from scant.pipeline.findings import Findings, VisualSentence, VisualSpan
 from scant.pipeline.runner import Pipeline
 from scant.pipeline.steps import SHIPPED_TAGGER, FindVdl
-from scant.pipeline.texts import Processed, RowsWriter, Text, format_for, library, process, run_on_one
+from scant.pipeline.texts import (
+    Processed,
+    RowsWriter,
+    Text,
+    format_for,
+    identity,
+    library,
+    process,
+    run_on_one,
+)
 from scant.pipeline.vdl_summary import Summary, require_plottable, tally
 from scant.schema import VDL
 from scant.util.checkpoints import Piece
@@ -138,7 +147,7 @@ class _FindingsWriter(RowsWriter):
 
         def as_json() -> object:
             return {
-                "id": document.id,
+                **identity(document),
                 "spans": [span._asdict() for span in findings.spans],
                 "sentences": [sentence._asdict() for sentence in findings.sentences],
             }

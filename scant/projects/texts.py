@@ -22,10 +22,11 @@ class Prepared(NamedTuple):
 
 
 def prepare(source: Entry, chapters: bool) -> Prepared:
-    original = source.document(Options()).text
+    document = source.document(Options())
+    original, marked = document.text, document.layout.known.contents
     whole = normalise(original)
     notes = ["normalised line endings and white space"] * (whole != original)
-    start, end = body_range(whole)
+    start, end = (0, len(whole)) if marked else body_range(whole)  # a book's reader has done both already
     text = whole if end - start == len(whole) else normalise(whole[start:end])
     if text != whole:
         words = len(whole[:start].split()) + len(whole[end:].split())
@@ -35,7 +36,7 @@ def prepare(source: Entry, chapters: bool) -> Prepared:
     doubts = tuple(frame_doubts(whole, start, end))
     if not chapters:
         return Prepared({source.id: text}, notes, doubts)
-    contents = split_chapters(text)
+    contents = marked or split_chapters(text)
     for part in contents.parts:
         if part.kind != "chapter" and (matter := text[part.start : part.end].split()):
             opening = excerpt(" ".join(matter))

@@ -15,6 +15,7 @@ from scant.pipeline.runner import Pipeline
 from scant.validation.options import Options
 
 MOST_BYTES = 60_000_000
+_NOVEL = 500_000  # bytes
 PREDICTION = "the prediction"
 
 
@@ -37,7 +38,12 @@ def predicted(paths: Sequence[str], skip_invalid: bool, jobs: int | None) -> Cor
     from scant.pipeline.steps import SHIPPED_SEGMENTER, SHIPPED_TAGGER, FindScenes, FindVdl
 
     texts = find_texts(paths)
-    _require_one_page(sum(entry.size for entry in texts.entries))  # before the models' work, not after
+    # Before the models' work, not after. Most of a large EPUB is pictures.
+    sizes = (
+        min(one.size, _NOVEL) if one.text_path.lower().endswith(".epub") else one.size
+        for one in texts.entries
+    )
+    _require_one_page(sum(sizes))
     steps = (
         FindScenes(ModelSource.of("scenes", SHIPPED_SEGMENTER)),
         FindVdl(ModelSource.of("vdl", SHIPPED_TAGGER)),
@@ -48,6 +54,14 @@ def predicted(paths: Sequence[str], skip_invalid: bool, jobs: int | None) -> Cor
         for doubt in document.layout.contents.doubts:
             warnings.warn(f"{entry.text_path}: {doubt}", ScantWarning, stacklevel=2)
     return Corpus.of(documents, PREDICTION)
+
+
+def book_title(corpus: Corpus) -> str:
+    """That of its only book, with the author, if the file names one."""
+    metadata = next(iter(corpus)).metadata if len(corpus) == 1 else {}
+    return ", by ".join(
+        metadata[key] for key in ("title", "author") if key in metadata and "title" in metadata
+    )
 
 
 def gather(corpora: Sequence[Corpus]) -> list[Panel]:

@@ -21,7 +21,7 @@ from scant.corpus.stats import stats
 from scant.errors import UsageError
 from scant.metrics.averages import require_seed
 from scant.package import VERSION
-from scant.report.contents import PREDICTION, gather, is_plain, named_by_annotator, predicted
+from scant.report.contents import PREDICTION, book_title, gather, is_plain, named_by_annotator, predicted
 from scant.report.passages import Section, cut_passages
 from scant.report.timeline import Lane, draw_lane, opening_words, share
 from scant.schema import VDL_LAYER
@@ -98,6 +98,7 @@ def write_report(
     names = [short_name(name) for name in (*(corpus.name for corpus in corpora), *map(str, plain))]
     if plain:
         corpora.append(predicted(list(map(str, plain)), options.get("skip_invalid", False), jobs))
+        title = title or (None if annotated else book_title(corpora[0]))
     if len(corpora) == 1:
         corpora = [corpora[0].in_full()]
     panels = gather(corpora)

@@ -23,6 +23,8 @@ class Contents:
 
     parts: tuple[Chapter, ...]
     doubts: tuple[str, ...]
+    headings: frozenset[int] = frozenset()
+    """Where those paragraphs start that the file's markup calls headings."""
 
     @property
     def chapters(self) -> tuple[Chapter, ...]:

@@ -69,7 +69,7 @@ def _stretches(text: str, contents: Contents, paragraphs: Sequence[Range]) -> It
         else:
             if part.start < part.body:
                 yield part.start, part.body, "front-matter" if _is_title(part, contents) else "heading"
-            yield from _body(text, part, bodies[part], notes)
+            yield from _body(text, part, bodies[part], notes, contents.headings)
 
 
 def _is_title(chapter: Chapter, contents: Contents) -> bool:
@@ -81,7 +81,7 @@ def _is_title(chapter: Chapter, contents: Contents) -> bool:
 
 
 def _body(
-    text: str, chapter: Chapter, paragraphs: Sequence[Range], notes: Sequence[Range]
+    text: str, chapter: Chapter, paragraphs: Sequence[Range], notes: Sequence[Range], marked: frozenset[int]
 ) -> Iterator[_Stretch]:
     is_aside = False
     for index, (start, end) in enumerate(paragraphs):
@@ -91,7 +91,8 @@ def _body(
             is_aside = is_aside or (index > 1 and chapter.end - end <= _LONGEST_ASIDE)
         position = start
         at = max(bisect_left(notes, (start, 0)) - 1, 0)
-        role: Role = "note" if is_aside else "heading" if _divides(paragraph, heading) else "prose"
+        divides = start in marked or _divides(paragraph, heading)
+        role: Role = "note" if is_aside else "heading" if divides else "prose"
         while at < len(notes) and notes[at][0] < end:
             first, last = max(notes[at][0], start), min(notes[at][1], end)
             if first < last:
@@ -112,10 +113,14 @@ def _subheading(paragraph: str) -> Heading | None:
     return heading if heading and (len(lines) == 1 or (heading.level and len(lines) == 2)) else None
 
 
+def is_break_mark(paragraph: str) -> bool:
+    return bool(_BREAK_MARK.fullmatch(paragraph)) and not _ELLIPSIS.fullmatch(paragraph)
+
+
 def _divides(paragraph: str, heading: Heading | None) -> bool:
     """Whether it is a scene-break mark, or a heading below the level of chapters."""
-    if _BREAK_MARK.fullmatch(paragraph):
-        return not _ELLIPSIS.fullmatch(paragraph)
+    if is_break_mark(paragraph):
+        return True
     if heading is None or heading.level:
         return heading is not None
     if heading.rank == "numeral":
