@@ -14,7 +14,9 @@ from stories import GULL, KETTLE, KITCHEN, PIER, TEXT, WALK, link, span, write_p
 
 import scant
 from scant import ScantError, brat
+from scant.corpus.texts import find_texts
 from scant.models.storage import SHIPPED
+from scant.text.whitespace import normalise
 
 RECORDS = [
     *(KITCHEN, WALK, PIER, KETTLE, GULL),
@@ -99,6 +101,22 @@ def check_file(suffix, content):
     with scratch() as folder:
         (folder / f"ch1{suffix}").write_bytes(content)
         check_document(folder / f"ch1{suffix}", folder)
+
+
+def check_book(suffix, content):
+    """It is refused, or its text is ready for brat and its parts tile that text."""
+    with scratch() as folder:
+        (path := folder / f"book{suffix}").write_bytes(content)
+        try:
+            (document,) = find_texts(path)
+        except ScantError as error:
+            assert "scant failed on it" not in str(error)
+            return
+    text, parts = document.text, document.layout.contents.parts
+    assert normalise(text) == text
+    assert [0, *(part.end for part in parts)] == [*(part.start for part in parts), len(text)]
+    assert all(part.start <= part.body <= part.end and part.start < part.end for part in parts)
+    assert len(document.layout.roles) == len(document.layout.sentences)
 
 
 def check_project(content):

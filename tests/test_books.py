@@ -256,6 +256,11 @@ def listed(*labels):
         ([f"<h2>Smoke</h2>{A}", B, f"<h2>Gull</h2>{C}", D], {}, ["Smoke", "Gull"]),
         ([A + B, C + D], {}, [""]),
         (
+            [f'<h2>Smoke</h2>{A}<a id="r"/>{B}', f"<h2>Gull</h2>{C}{D}"],
+            {"contents": [*listed("Smoke", "Gull"), ("↩", "1.xhtml#r"), ("1", "1.xhtml#r")]},
+            ["Smoke", "Gull"],
+        ),
+        (
             [A, B, C, D],
             {
                 "contents": [

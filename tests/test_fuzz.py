@@ -5,6 +5,7 @@ import re
 from functools import partial
 from io import BytesIO
 
+import books
 import fuzzing
 import numpy as np
 import pytest
@@ -296,3 +297,66 @@ def taken_from(kind, name):
 def test_a_model_that_was_edited_with_its_checksums_is_refused(kind, name, change, cause, tmp_path):
     with pytest.raises(scant.ScantError, match=f"(?s)is damaged.*{cause}"):
         scant.load_model(fuzzing.edited(installed_model(kind), tmp_path, name, change, "model.json"))
+
+
+BOOK_PIECES = [
+    *(
+        *ODD_TEXT,
+        books.A,
+        books.B * 3,
+        books.PREFACE,
+        "<p>So:</p>",
+        "<p>XXX</p>",
+        "<hr/>",
+        "<br/>",
+        "<p>&#160;</p>",
+    ),
+    *(
+        f"<{tag}>{words}</{tag}>"
+        for tag in ("h1", "h2", "p", "head")
+        for words in ("Chapter 1", "Chapter 2", "II")
+    ),
+    *(
+        f"<h2>{words}</h2>"
+        for words in ("Part One", "Preface", "Contents", "Notes", "THE END", "Nets", "Smoke")
+    ),
+    *(
+        '<img alt="Chapter 3"/>',
+        '<img alt="A"/>',
+        '<a id="a"/>',
+        '<a href="#a">1</a>',
+        '<milestone unit="chapter"/>',
+    ),
+    *("<p>*** START OF THE PROJECT GUTENBERG EBOOK X ***</p>", "<!--", "</p>", "<div>", '<lb break="no"/>'),
+]
+WRAPPERS = st.sampled_from(
+    [
+        *(
+            f'<div type="{kind}" epub:type="{kind}">{{}}</div>'
+            for kind in ("chapter", "part", "preface", "toc", "")
+        ),
+        *(f'<div class="{name}">{{}}</div>' for name in ("chapter", "stanza", "footnote", "ct", "dropcap")),
+        *(f"<{tag}>{{}}</{tag}>" for tag in ("h2", "pre", "q", "front", "back", "aside", "choice")),
+    ]
+)
+BODIES = st.recursive(
+    st.lists(st.sampled_from(BOOK_PIECES), max_size=6).map("".join),
+    lambda inner: st.lists(inner, max_size=4).map("".join) | st.builds(str.format, WRAPPERS, inner),
+)
+LABELS = st.sampled_from(["", "Smoke", "Chapter 1", "Part One", "Preface", "Notes", "Start", "2"])
+PAGES = st.sampled_from(["1.xhtml", "2.xhtml", "2.xhtml#a", "3.xhtml", "lost"])
+ENTRIES = st.tuples(LABELS, PAGES) | st.tuples(LABELS, PAGES, st.tuples(LABELS, PAGES))
+
+
+@quick
+@given(
+    st.lists(BODIES, min_size=1, max_size=3),
+    st.lists(ENTRIES, max_size=3),
+    st.lists(st.tuples(st.sampled_from(["text", "preface"]), PAGES), max_size=1),
+    st.lists(st.tuples(st.integers(0, 5000), st.binary(max_size=2)), max_size=1),
+)
+def test_book(bodies, contents, guide, damage):
+    whole = "".join(bodies)
+    fuzzing.check_book(".epub", overwritten(damage, books.epub(bodies, contents, guide=guide)))
+    fuzzing.check_book(".html", overwritten(damage, whole.encode()))
+    fuzzing.check_book(".tei", books.tei(whole).encode())

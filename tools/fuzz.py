@@ -14,6 +14,9 @@ with atheris.instrument_imports(include=["scant"]):
     import test_fuzz
 
     # scant imports these on first use, which would be too late.
+    import scant.formats.books.epub
+    import scant.formats.books.html
+    import scant.formats.books.tei
     import scant.formats.sceneml
     import scant.models.baselines.scenes.texttiling
     import scant.models.baselines.scenes.trivial

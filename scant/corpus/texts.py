@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from posixpath import splitext
+from posixpath import dirname, splitext
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import BratEntry, Entry, FileEntry
@@ -138,10 +138,10 @@ def _in_folder(path: Path, files: Mapping[str, File], closed: Iterable[File]) ->
 def _stories(files: Mapping[str, File]) -> list[FileEntry]:
     """A report is none, and nor is what a browser saves beside a page."""
     pages = {name for name in files if name.lower().endswith(REPORT_PAGE.suffixes)}
-    beside = tuple(f"{splitext(name)[0]}_files/" for name in pages)
+    beside = {f"{splitext(name)[0]}_files" for name in pages}
     by_suffix: dict[str, dict[str, File]] = defaultdict(dict)
     for name, file in files.items():
-        if not (name in pages and (name.startswith(beside) or REPORT_PAGE.recognises(file))):
+        if not (name in pages and (dirname(name) in beside or REPORT_PAGE.recognises(file))):
             by_suffix[splitext(name)[1].lower()][name] = file
     order = {file: at for at, file in enumerate(map(str, files.values()))}
     found = (entry for alike in by_suffix.values() for entry in file_entries(alike, annotated=False))

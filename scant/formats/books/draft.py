@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from scant.formats.books.tree import Node
@@ -39,7 +40,7 @@ class BookParagraph:
 
 
 @dataclass(slots=True)
-class Division:
+class BookDivision:
     """A place where the markup or the table of contents starts something. Places are paragraphs' indices."""
 
     start: int
@@ -68,7 +69,7 @@ Visit = Iterator[Node | str]
 class BookDraft:
     def __init__(self) -> None:
         self.paragraphs: list[BookParagraph] = []
-        self.divisions: list[Division] = []
+        self.divisions: list[BookDivision] = []
         self.anchors: dict[str, int] = {}
         self.links: list[Reference] = []
         """Those in navigation that was left out."""
@@ -135,9 +136,8 @@ class BookDraft:
 
     def quoted(self, node: Node) -> Visit:
         """Speech whose quotation marks the markup leaves to the renderer."""
-        first = next(
-            (one.strip()[0] for one in node.descendants() if isinstance(one, str) and one.strip()), ""
-        )
+        texts = (one.strip() for one in islice(node.descendants(), 20) if isinstance(one, str))
+        first = next(filter(None, texts), "")[:1]
         is_bare = first not in "".join((*QUOTES, DASHES, "«„")) and self.last_character not in QUOTES
         if is_bare:
             self.write("“")
@@ -187,7 +187,7 @@ class BookDraft:
         self.end_paragraph()
         self.add("", "break")
 
-    def block(self, children: Visit, setting: Setting, division: Division | None = None) -> Visit:
+    def block(self, children: Visit, setting: Setting, division: BookDivision | None = None) -> Visit:
         """An element that has paragraphs of its own."""
         self.end_paragraph()
         outer, self.setting = self.setting, setting

@@ -77,22 +77,22 @@ def _clear_navigation(draft: BookDraft) -> None:
         return 3 * linked > 2 * len(paragraph.text) or (is_short and not is_prose([paragraph.text]))
 
     filled = [at for at, one in enumerate(paragraphs) if one.sort in ("text", "heading") and one.text]
-    above = None
+    above: BookParagraph | None = None
     for are_entries, group in groupby(filled, is_entry):
         run = [paragraphs[at] for at in group]
         links = [link for one in run for link in one.links]
         if are_entries and (len({link.target for link in links}) > 1 or _WAY_BACK.fullmatch(run[0].text)):
             draft.links += links
-            for paragraph in run + [above] * bool(
-                above and matter_label(above.text[:100]) in ("contents", "list")
-            ):
+            if above and matter_label(above.text[:LONGEST_HEADING]) in ("contents", "list"):
+                above.text = ""
+            for paragraph in run:
                 paragraph.text = ""
         above = run[-1]
     for link in draft.links:
         at = bisect_left(filled, anchors.get(link.target, len(paragraphs)))
-        for paragraph in (paragraphs[one] for one in filled[at : at + 1]):
-            if paragraph.sort == "text" and is_same_title(paragraph.text, link.label):
-                paragraph.sort, paragraph.level = "heading", STYLED
+        target = paragraphs[filled[at]] if at < len(filled) else None
+        if target and target.sort == "text" and is_same_title(target.text, link.label):
+            target.sort, target.level = "heading", STYLED
 
 
 def _read_images(draft: BookDraft) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scant.document import Document
 from scant.errors import FormatError
 from scant.formats.books.archive import DRM, EpubArchive
-from scant.formats.books.draft import BookDraft, Division, Setting
+from scant.formats.books.draft import BookDivision, BookDraft, Setting
 from scant.formats.books.edition import finish
 from scant.formats.books.meanings import name_meaning, type_meaning
 from scant.formats.books.pages import STYLED, UNLISTED, PageReader, target_of
@@ -122,7 +122,7 @@ class _Epub:
                 is_matter=name_meaning(stem) == "likely-matter" and root.size < _LONGEST_MATTER
             )
             if _CHAPTER_FILE.search(stem):
-                draft.divisions.append(Division(draft.position, UNLISTED + STYLED + 1))
+                draft.divisions.append(BookDivision(draft.position, UNLISTED + STYLED + 1))
             start, known = draft.position, len(draft.divisions)
             reader.read(root, page)
             if _LATER_PIECE.search(stem) and all(
@@ -148,14 +148,22 @@ class _Epub:
         if not contents and (page := self._first("media-type", "application/x-dtbncx+xml")):
             contents = list(_entries(self.archive.parse(page, parse_xml), page))
         for entry in contents:
-            if place := self._place(entry.target):
-                division = Division(
+            if (place := self._place(entry.target)) and not self._is_note(entry, place):
+                division = BookDivision(
                     place.start, min(entry.depth, 9), entry.label, end=place.stop, is_listed=True
                 )
                 self.draft.divisions.append(division)
         for label, target in {one.label: one.target for one in landmarks if _is_landmark(one.label)}.items():
             if place := self._place(target):
                 self._landmark(label, place)
+
+    def _is_note(self, entry: _Pointer, place: slice) -> bool:
+        """Calibre may list every link in the book, those to and from its notes too."""
+        if "#" not in entry.target or any(map(str.isalpha, entry.label)):
+            return False
+        below = [one for one in self.draft.paragraphs[place.start : place.start + 3] if one.text]
+        is_top = place == self._place(entry.target.partition("#")[0])
+        return not (entry.label.strip(".").isdigit() and (is_top or (below and len(below[0].text) < 60)))
 
     def _first(self, attribute: str, value: str) -> str | None:
         return next(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from scant.formats.books.draft import NOTE_MARK, BookDraft, Division, Reference, Visit
+from scant.formats.books.draft import NOTE_MARK, BookDivision, BookDraft, Reference, Visit
 from scant.formats.books.meanings import Meaning, meaning_of
 from scant.formats.books.styles import display_of, displays
 from scant.formats.books.tree import Node
@@ -59,16 +59,18 @@ class PageReader:
     def read(self, root: Node, page: str = "") -> None:
         self.page, self.size, self.rules = page, root.size, {}
         self.first = self.draft.anchors[page] = self.draft.position
-        mains = []
+        mains, sheets = [], dict[str, None]()
         for node in root.descendants():
             if isinstance(node, str):
                 continue
             if node.tag == "style":
-                self.rules |= displays(node.get("code"))
+                sheets[node.get("code")] = None
             elif node.tag == "link" and node.get("rel").lower() == "stylesheet":
-                self.rules |= displays(self.style_sheet(target_of(node.get("href"), page)))
+                sheets[self.style_sheet(target_of(node.get("href"), page))] = None
             elif node.tag == "main" or node.get("role") == "main":
                 mains.append(node)
+        for sheet in sheets:
+            self.rules |= displays(sheet)
         is_web_page = not page and len(mains) == 1 and 4 * mains[0].size > root.size
         self.draft.walk(mains[0] if is_web_page else root, self._visit, self._write)
 
@@ -102,7 +104,7 @@ class PageReader:
             if tag in HEADINGS and not meaning and node.text():
                 self.draft.end_paragraph()
                 self.draft.divisions.append(
-                    Division(self.draft.position, UNLISTED + HEADINGS[tag], node.text())
+                    BookDivision(self.draft.position, UNLISTED + HEADINGS[tag], node.text())
                 )
             return self._left_out(node, "unwanted")
         if meaning in _LEFT_OUT and (node.get("epub:type") or node.size < max(self.size / 2, _LONGEST_ASIDE)):
@@ -137,7 +139,7 @@ class PageReader:
         if node.tag not in _BLOCKS:
             draft.is_note = draft.is_note or not draft.last_character
             return False
-        return node.size < _LONGEST_ASIDE and not node.find(*HEADINGS)
+        return node.size < _LONGEST_ASIDE and not any(one.tag in HEADINGS for one in node.elements)
 
     def _left_out(self, node: Node, meaning: Meaning) -> Visit:
         draft = self.draft
@@ -233,15 +235,15 @@ class PageReader:
         children = iter(node.children)
         if meaning in ("chapter", "part", "section") and tag in _SECTIONS:
             level = UNLISTED + (0 if meaning == "part" else STYLED)
-            division = Division(0, level, kind="" if meaning == "section" else meaning)
+            division = BookDivision(0, level, kind="" if meaning == "section" else meaning)
             if meaning != "section":
                 setting = setting._replace(is_matter=False, in_chapter=meaning == "chapter")
         elif self._is_matter(node, meaning):
             setting = setting._replace(is_matter=True)
         elif (meaning == "figure" or tag == "figure") and node.size <= _LONGEST_CAPTION and node.find("img"):
             children = iter(list(node.find_all("img")))
-        if (level := self._heading_level(node, meaning)) is not None:
-            setting = setting._replace(heading=level)
+        if (heading := self._heading_level(node, meaning)) is not None:
+            setting = setting._replace(heading=heading)
         elif setting.heading is not None and node.size > LONGEST_HEADING:  # a heading was left open
             setting = setting._replace(heading=None)
         if tag in ("blockquote", "pre", "li", "tr") or meaning in ("verse", "stanza", "epigraph"):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from scant.formats.books.draft import Division
+from scant.formats.books.draft import BookDivision
 from scant.formats.books.manuscript import Manuscript, heading_of, is_same_title
 from scant.formats.books.sections import BookSection, chapter_level, marked_sections, with_guessed
 from scant.text.book import Book
@@ -24,7 +24,7 @@ _STORY = 1000  # at least: an unnumbered story after the notes to a novel
 _NEVER_STORY = ("list", "aside", "transcriber", "footnotes")  # labels that no chapter has as its title
 
 
-def find_parts(book: Manuscript, divisions: Sequence[Division], landmark: int) -> Contents:
+def find_parts(book: Manuscript, divisions: Sequence[BookDivision], landmark: int) -> Contents:
     """`landmark` is where the book says that its story starts."""
     start, end = _unmarked(book, divisions, landmark)
     guess = _by_rules(book, start, end)
@@ -42,7 +42,7 @@ def find_parts(book: Manuscript, divisions: Sequence[Division], landmark: int) -
     return Contents(tuple(_tiled(chapters, len(book.text))), doubts, headings)
 
 
-def _unmarked(book: Manuscript, divisions: Sequence[Division], landmark: int) -> tuple[int, int]:
+def _unmarked(book: Manuscript, divisions: Sequence[BookDivision], landmark: int) -> tuple[int, int]:
     """What lies between the matter that the markup names."""
     paragraphs = book.paragraphs
     if not any(one.sort == "text" and not one.is_matter for one in paragraphs):

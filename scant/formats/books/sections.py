@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from scant.formats.books.draft import Division
+from scant.formats.books.draft import BookDivision
 from scant.formats.books.manuscript import Manuscript, heading_of, is_same_title
 from scant.formats.books.pages import STYLED, UNLISTED
 from scant.text.contents import Chapter
@@ -63,7 +63,7 @@ class BookSection:
 
 
 def marked_sections(
-    book: Manuscript, divisions: Sequence[Division], start: int, end: int
+    book: Manuscript, divisions: Sequence[BookDivision], start: int, end: int
 ) -> list[BookSection]:
     """One for each place between these two where the markup starts anything."""
     found = {
@@ -101,7 +101,7 @@ def _unnumber_strays(sections: Sequence[BookSection]) -> None:
             section.heading = None
 
 
-def _telling(book: Manuscript, divisions: Sequence[Division]) -> Iterator[Division]:
+def _telling(book: Manuscript, divisions: Sequence[BookDivision]) -> Iterator[BookDivision]:
     """Leave out what a converter made up for arbitrary files, and what pointed at things that are gone."""
     filled = [one for one in divisions if one.start < len(book)]
     headed = {one.start for one in filled if _is_headed(book, one.start, one.label)}
@@ -118,7 +118,7 @@ def _telling(book: Manuscript, divisions: Sequence[Division]) -> Iterator[Divisi
             yield division
 
 
-def _is_idle(entry: Division, is_headed: bool, lists_files: bool) -> bool:
+def _is_idle(entry: BookDivision, is_headed: bool, lists_files: bool) -> bool:
     named = heading_of(entry.label)
     if entry.label.lower() == "cover" or (named and named.style == "contents"):
         return True
@@ -195,7 +195,7 @@ def _joined(book: Manuscript, sections: Sequence[BookSection]) -> list[BookSecti
 
 
 def _without_inner(
-    book: Manuscript, sections: Sequence[BookSection], divisions: Sequence[Division]
+    book: Manuscript, sections: Sequence[BookSection], divisions: Sequence[BookDivision]
 ) -> list[BookSection]:
     """Nothing divides a declared chapter, unless the whole book was declared as one."""
     declared = sorted(

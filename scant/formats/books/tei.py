@@ -4,7 +4,7 @@ import re
 
 from scant.document import Document
 from scant.errors import FormatError
-from scant.formats.books.draft import NOTE_MARK, BookDraft, Division, Visit
+from scant.formats.books.draft import NOTE_MARK, BookDivision, BookDraft, Visit
 from scant.formats.books.edition import finish
 from scant.formats.books.meanings import name_meaning, type_meaning
 from scant.formats.books.tree import Node, decode_markup, parse_xml
@@ -92,7 +92,7 @@ class _TeiReader:
     def _division(self, node: Node) -> Visit:
         kind = node.get("type").lower() if node.tag != "text" else ""
         setting = self.draft.setting._replace(depth=self.draft.setting.depth + 1)
-        division = Division(0, setting.depth)
+        division = BookDivision(0, setting.depth)
         if kind in _CHAPTERS or (kind == "letter" and not setting.in_chapter and not setting.is_matter):
             division.kind = "chapter"
             is_story = kind in ("prologue", "epilogue")
@@ -115,7 +115,7 @@ class _TeiReader:
             return iter(())
         if node.tag == "milestone" and unit in _CHAPTERS:
             draft.end_paragraph()
-            draft.divisions.append(Division(draft.position, draft.setting.depth + 1, kind="chapter"))
+            draft.divisions.append(BookDivision(draft.position, draft.setting.depth + 1, kind="chapter"))
         elif (node.tag == "milestone" and unit not in _NO_BREAK and not draft.last_character) or (
             node.tag == "space" and node.get("dim") == "vertical"
         ):
