@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scant.errors import ScantError
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 def bundled(name: str) -> Path:
