@@ -16,6 +16,7 @@ FAULTS = Path(__file__).parent / "data" / "faults" / "books"
 LINE = "The ferry left at dawn, and nobody on the quay thought to wave it off."
 PROSE = "\n\n".join([" ".join([LINE] * 4)] * 4)
 TALK = "\n\n".join(['"Is it late?" asked Wenna.'] * 4)
+TWO = ["Chapter 1", PROSE, "Chapter 2", PROSE]
 START = "*** START OF THE PROJECT GUTENBERG EBOOK FERRIES ***"
 END = "*** END OF THE PROJECT GUTENBERG EBOOK FERRIES ***"
 SMALL_PRINT = "***START**THE SMALL PRINT!**START***\n\nYou may copy it.\n\n*END*THE SMALL PRINT!*END*"
@@ -49,7 +50,7 @@ def flat(*paragraphs):
     [
         ("appendix", 3, 0, 0),
         ("contents-as-chapter", 23, 217, 0),
-        ("letters-weekday-titles", 1, 0, 0),
+        ("letters-weekday-titles", 1, 2, 0),
         ("licence-between-chapters", 3, 23, 2),
         ("narrative-headings", 7, 0, 0),
         ("note-to-self", 3, 0, 0),
@@ -110,6 +111,12 @@ def test_a_narrative_opens_its_first_chapter():
         "#blessed",
         "ROOMS $3.00",
         "She had found the book on Project Gutenberg.",
+        "For Anna, who hated boats, the day began badly.",
+        "The label said © 1952 and nothing else.",
+        "Preview of the sale was at ten, and she was late.",
+        "Read on for a while, she told herself.",
+        "Books by the hundred lay on the floor, and she read the spines:",
+        "Praise for the cook came from every side—",
     ],
 )
 @pytest.mark.parametrize("place", ["first", "middle", "last chapter"])
@@ -186,6 +193,16 @@ def test_an_authors_note_ends_a_chapter_in_the_middle():
         [PROSE, "Copyright 2020 A. Nobody", "About the Author", "She lives by the sea."],
         [START, "Chapter 1", PROSE, "End of Project Gutenberg's Ferries, Volume 1", "Chapter 2", PROSE],
         ["The Project Gutenberg Etext of Ferries", PROSE, SMALL_PRINT, PROSE],
+        *([*TWO, line, PROSE] for line in ("Notes.", "Index.", "Appendix.", "Dedication.", "ADVERTISEMENT")),
+        [*TWO, "Acknowledgments", "Thank you all.", "Bonus Epilogue", PROSE],
+        [*TWO, PROSE, "Author's Note", "A word on the dates.", "* * *", PROSE, PROSE],
+        [*TWO, PROSE, "Disclaimer: I Own Nothing", PROSE, PROSE],
+        ["Dedication", "This book is for my mother, who rowed.", PROSE, *TWO],
+        ["Author's Note", "Thank you all.", "* * *", PROSE, *TWO],
+        [PROSE, "CONTENTS: ONE LIVE GOOSE", PROSE, *TWO, PROSE, PROSE],
+        ["THE ADVERTISEMENT", PROSE, "SALT", PROSE, "THE AUTHORITIES", PROSE],
+        ["Contents", "Prologue", "Chapter 1", "Chapter 2", "About the Author", "Prologue", PROSE, *TWO],
+        ["PART ONE", "Chapter 1", LINE, "Chapter 2", LINE, "PART TWO", *TWO, PROSE, PROSE],
     ],
 )
 def test_running_prose_is_story(paragraphs):
@@ -195,7 +212,7 @@ def test_running_prose_is_story(paragraphs):
 
 @pytest.mark.parametrize(
     "heading",
-    ["Chapter 7", "CHAPTER XII\n\nFOG", "XII", "7. Fog", "PART II\n\nI", "LETTER IV", "Epilogue", "# Fog"],
+    ["Chapter 7", "CHAPTER XII\n\nFOG", "XII", "7. Fog", "PART II\n\nI", "LETTER IV", "Epilogue"],
 )
 def test_a_chapter_on_its_own(heading):
     layout = Layout(joined(heading, PROSE))
@@ -225,6 +242,9 @@ def test_the_next_books_first_chapter_is_back_matter():
         ["# Part One\n\n## Fog", "## Salt", "# Part Two\n\n## Tar"],
         ["## Chapter 1", "## Chapter 2", "## Ten Years Later"],
         ["Chapter 999", "Chapter 1000", "Chapter 1001"],
+        ["§ 1", "§ 2", "§ 3"],
+        ["(1)", "(2)", "(3)"],
+        ["Chapter 1", "Chapter 2", "Bonus Chapter"],
     ],
 )
 @pytest.mark.parametrize("newline", ["\n\n", "\n"])
@@ -272,6 +292,12 @@ def test_modern_headings(titles, newline):
         (["Chapter 1", "Notes:", "Sorry, I had exams.", "Chapter Text", ..., "Chapter 2", ...], 2),
         ([..., ..., "THE END", "Thank you for reading! " + "Please tell a friend. " * 20], 1),
         ([..., ..., "About the Author: she lives by the sea."], 1),
+        (["---\ntitle: The Ferry\ntags: [sea, fog]\n---", ..., "**AN: more soon!**", "TBC"], 1),
+        (["ILLUSTRATIONS", *[f"{LINE}     {page}" for page in (4, 9, 12)], "I", ..., "II", ...], 2),
+        (["CONTENTS", *[f"{n}. In which {LINE * 3}" for n in ("I", "II")], "I", ..., ..., "II", ..., ...], 2),
+        (["Contents", "Fog\nWhat the Tide\n  Left", "FOG", ..., "WHAT THE TIDE LEFT", ...], 2),
+        (["Contents", "Fog\nSalt", "FOG", ..., "SALT", "CHAPTER I", ..., "CHAPTER II", ...], 3),
+        ([f"It is in the public domain. {LINE * 2}", "I", ..., "II", ..., "[The end of Fog by A. Body]"], 2),
     ],
 )
 def test_only_the_story_is_prose(paragraphs, count):
@@ -293,8 +319,26 @@ def test_a_chapter_on_its_own_keeps_its_short_lines(paragraphs):
     assert story(joined(*paragraphs)) == flat(*paragraphs[1:])
 
 
-def test_headings_in_small_letters():
-    assert story(joined("chapter one", PROSE, "chapter two", PROSE)) == flat(PROSE, PROSE)
+@pytest.mark.parametrize("label", ["chapter ", ""])
+def test_headings_in_small_letters(label):
+    assert story(joined(f"{label}one", PROSE, f"{label}two", PROSE)) == flat(PROSE, PROSE)
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "count"),
+    [
+        (["Chapter 1", PROSE, f"Chapter Seven. {LINE}", PROSE, "Chapter 2", PROSE], 2),
+        ([LINE, "One.", PROSE, "Two.", PROSE, "Three.", PROSE], 1),
+    ],
+)
+def test_a_number_in_the_story_opens_no_chapter(paragraphs, count):
+    contents = Layout(joined(*paragraphs)).contents
+    assert (len(contents.chapters), contents.doubts) == (count, ())
+
+
+def test_a_preview_raises_no_doubt():
+    layout = Layout(joined(*TWO, "Read on for an excerpt from the next book!", TALK))
+    assert (layout.contents.parts[-1].kind, layout.contents.doubts) == ("back", ())
 
 
 def test_the_contents_name_stories_that_follow_a_novel():

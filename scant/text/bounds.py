@@ -1,5 +1,6 @@
 """Where the story starts and ends. Running prose is story, unless there is clear evidence that it is not."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -17,6 +18,7 @@ _BLURB = 400  # at most: what a publisher prints ahead of the title page
 _CLOSING = 50  # at most: a colophon after "THE END"
 
 _NO_SECTION = ("contents", "list", "transcriber", "footnotes")  # labels that head no running prose
+_ENTRY = re.compile(r"(?:[0-9]{1,3}|[IVXLC]{2,7}|[IVX])\.\s")  # one that is too long for a heading
 
 
 class Opening(NamedTuple):
@@ -37,7 +39,7 @@ def story_start(book: Book, first_chapter: int | None) -> Opening:
         block = blocks[index]
         is_blurb = words <= min(_BLURB, (book.words - book.position(block.line)) / 4)
         may_be_matter = (words < least and not (words and block.is_note)) or (
-            is_blurb and _is_preliminary(block)
+            is_blurb and _is_preliminary(blocks, index)
         )
         if may_be_matter and (stop := _past_matter(book, blocks, index, first_chapter)) > index:
             start, words, index = blocks[stop].line if stop < len(blocks) else end, 0, stop
@@ -62,9 +64,10 @@ def _until_story(book: Book, end: int) -> Iterator[TextBlock]:
     return book.blocks(0, limit)
 
 
-def _is_preliminary(block: TextBlock) -> bool:
+def _is_preliminary(blocks: Sequence[TextBlock], index: int) -> bool:
     """A copyright line or the contents, which a story's own opening does not come before."""
-    return block.label == "contents" or _is_imprint(block)
+    heads_list = not any(one.is_prose for one in blocks[index + 1 : index + 2])
+    return (blocks[index].label == "contents" and heads_list) or _is_imprint(blocks[index])
 
 
 def _is_imprint(block: TextBlock) -> bool:
@@ -98,7 +101,7 @@ def _past_entries(blocks: Sequence[TextBlock], index: int, has_chapters: bool) -
     stop, prose, synopsis = index, 0, 0
     for at in range(index, len(blocks)):
         block = blocks[at]
-        if block.rank in NUMBERED_RANKS and has_chapters:
+        if (block.rank in NUMBERED_RANKS or _ENTRY.match(block.lines[0])) and has_chapters:
             stop, prose, synopsis = at + 1, 0, prose
         elif block.is_prose:
             prose += block.words
@@ -122,10 +125,12 @@ def _past_section(book: Book, blocks: Sequence[TextBlock], index: int, first_cha
     stop, words = len(blocks), 0
     for at in range(index + 1, len(blocks)):
         block = blocks[at]
-        if not words and matter.is_dedication(block.text):
+        is_brief = top.label == "dedication" and block.is_prose and block.words < _CLOSING
+        if not words and (is_brief or matter.is_dedication(block.text)):
             return at + 1
         is_heading = block.rank not in (None, "numeral") and block.gap >= gap
-        is_divided = block.gap > max(blocks[at - 1].gap, 2) or not (block.text or has_chapters)
+        is_ruled = not block.text and (top.label == "aside" or not has_chapters)
+        is_divided = is_ruled or block.gap > max(blocks[at - 1].gap, 2)
         if (words and (is_heading or is_divided)) or block.label:
             stop = at
             break
@@ -162,14 +167,30 @@ def story_end(book: Book, last_body: int) -> int:
         block = blocks[index]
         if book.position(block.line) <= book.words / 2:
             break
-        # "Notes" or "Extracts" may head a passage of the story, and then people go on talking.
-        is_passage = block.label == "appendix" and matter.is_dialogue(speech, words)
+        is_passage = bool(block.label) and prose > 0 and _heads_story(blocks, index, speech, words)
         if not is_passage and _opens_back(blocks, index, stop, prose, words):
             stop, prose, words, speech = index, 0, 0, 0
         else:
-            speech += matter.count_speeches(" ".join(block.lines))
+            # A chapter that is not in the book's series is the next book's.
+            speech = 0 if block.rank == "chapter" else speech + matter.count_speeches(" ".join(block.lines))
             prose, words = prose + block.words * is_prose[index], words + block.words
     return blocks[stop].line if stop < len(blocks) else len(book.lines)
+
+
+def _heads_story(blocks: Sequence[TextBlock], index: int, speech: int, words: int) -> bool:
+    """Whether a label is only a line of the story, or a remark in the middle of it."""
+    block = blocks[index]
+    # "Notes" or "Extracts" may head a passage of the story, and then people go on talking.
+    if block.label == "appendix" and matter.is_dialogue(speech, words):
+        return True
+    if block.gap > 1 or (block.heading and block.heading.level):
+        return False
+    if block.label == "aside":
+        is_ruled = any(not one.text for one in blocks[index + 2 : index + 4])
+        return words > _BLURB and (is_ruled or ": " in block.text)
+    # Straight after the story's prose, it may be a sentence, or the top of a page that somebody reads.
+    is_sentence = block.text.endswith(".") and not block.text.isupper()
+    return blocks[index - 1].is_prose and (is_sentence or block.label in ("preface", "dedication"))
 
 
 def _opens_back(blocks: Sequence[TextBlock], index: int, stop: int, prose: int, words: int) -> bool:

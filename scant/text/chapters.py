@@ -60,7 +60,8 @@ def _first_line(choice: Choice, heading: Heading, floor: int) -> int:
         is_bare = above.rank == "numeral" and not above.title and line + 1 == first.line
         is_higher = floor > 0 and 0 < above.level < first.level and line + 1 == first.line
         is_part = (above.rank == "part" or is_bare) and above.style != first.style
-        if is_part or is_higher or line in choice.work_lines:
+        is_work = floor > 0 and line + 1 == first.line and above.rank == "title" and above in choice.listed
+        if is_part or is_higher or is_work or line in choice.work_lines:
             first = above
         elif above.rank == "matter" or (above.number and book.prose_line.get(line - 1, 0) <= line):
             break

@@ -41,7 +41,10 @@ def frame_doubts(text: str, start: int, end: int) -> Iterator[str]:
 
 def _matter_doubts(choice: Choice, chapters: Sequence[Chapter]) -> Iterator[str]:
     book = choice.book
-    front, back = book.text[book.start : chapters[0].start], book.text[chapters[-1].end : book.end]
+    # A preview of another book is story, but not this one's.
+    previews = (book.offset(one.line) for one in book.having("matter") if one.style == "preview")
+    end = min((offset for offset in previews if offset >= chapters[-1].end), default=book.end)
+    front, back = book.text[book.start : chapters[0].start], book.text[chapters[-1].end : end]
     is_first = bool(choice.headings) and chapters[0].body > book.offset(choice.headings[0].line)
     unlabelled = story_start(book, choice.headings[0].line).words if is_first else 0
     for name, matter in (("front", front), ("back", back)):

@@ -82,14 +82,17 @@ _TITLE = rf"(?P<separator>[ .:|)\]{DASHES}]*)(?P<title>.*)"
 _NUMBERED = re.compile(rf"(?:{_LABEL}(?:\. ?| #?))?{_NUMBER}{_TITLE}", re.IGNORECASE)
 _ORDINAL_FIRST = re.compile(rf"{_NUMBER} {_LABEL}\b{_TITLE}", re.IGNORECASE)
 _EPISODE = re.compile(
-    r"(?:the )?(prolog(?:ue)?|prelude|proem|interlude|epilog(?:ue)?|finale|conclusion|coda|postlude)"
+    r"(?:the |bonus |extended |second )?(prolog(?:ue)?|prelude|proem|interlude|epilog(?:ue)?|finale"
+    r"|conclusion|coda|postlude|afterward|(?<=bonus )(?:chapter|scene))"
     rf"(?: (?:[0-9]{{1,2}}|[ivx]{{1,4}}|{_ANY_WORD}))?(?: ?[.:{DASHES}]+ ?(.*))?",
     re.IGNORECASE,
 )
-_END = re.compile(r"(?:(?:the )?end|finis|fin)[.!]?", re.IGNORECASE)
+_END = re.compile(r"(?:(?:the )?end|finis|fin|tbc|to be continued)[.!]?", re.IGNORECASE)
 _END_OF_PART = re.compile(
     rf"(?:the )?end of (?:the )?(?:\w+ {_LABEL}|(?:vol\.?|volume|book|part) \w+)\.?", re.IGNORECASE
 )
+_FRAMED_NUMBER = re.compile(r"[(§•·] ?([0-9]{1,3}|[IVXL]{1,7}) ?[)•·]?")
+_COUNTING = re.compile(r"[A-Z][a-z]+\.")  # "Three." may be a sentence
 _HASHES = re.compile(r"(#{1,6})[ \t]+[^\s#]")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _PAGE_NUMBER = re.compile(r"[^\s.](?:\s{3}|\t|(?: ?\.){3})[\s.]*[0-9]{1,4}$")
@@ -101,7 +104,10 @@ def parse(lines: Sequence[TextLine], index: int) -> Heading | None:
     if len(line.text) > LONGEST_HEADING or not (text := plain(line.text)):
         return None
     level = _level(lines, index)
-    if level or not text[0].islower() or text.rstrip(".") in _ROMANS or text.startswith("chapter "):
+    if framed := _FRAMED_NUMBER.fullmatch(text):
+        text = framed[1]
+    is_number = text.rstrip(".") in _ROMANS or text in _WORDS or text.startswith("chapter ")
+    if level or not text[0].islower() or is_number:
         heading = _named(text, index, line.position) or _numbered(text, index, line.position)
         if heading:
             return replace(heading, level=level) if level else heading
@@ -187,6 +193,8 @@ def _is_set_off(heading: Heading, lines: Sequence[TextLine], follows_heading: bo
         return line.opens or follows_heading or not mid_sentence
     if not line.opens:
         return False
+    if heading.rank == "numeral" and _COUNTING.fullmatch(line.text):
+        return line.gap > 1
     paragraph = short_paragraph(lines, heading.line)
     if heading.rank == "title":
         is_speech = line.text[0] == "\u2014" != line.text[-1]

@@ -20,7 +20,8 @@ def listed_titles(book: Book, entries: range) -> list[Heading]:
     """The lines that stand alone, and say what an entry of the list says, in the list's order."""
     order: dict[str, int] = {}
     for entry in entries:
-        for key in _keys(book.lines[entry].text):
+        wrapped = " ".join(line.text for line in book.lines[entry : entry + 2])
+        for key in (*_keys(book.lines[entry].text), *_keys(wrapped)):
             order.setdefault(key, entry)
     found: dict[int, Heading] = {}
     latest = -1

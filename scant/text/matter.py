@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from scant.text.contents import Kind
-from scant.text.lines import DASHES, QUOTES, is_strict_title, plain
+from scant.text.lines import DASHES, QUOTES, is_strict_title, is_title, plain
 
 _WHOSE = r"(?:(?:author|editor|translator|publisher)['’]?s?['’]? )"
 _WHO = r"(?:authors?|editor|translator|illustrator|publisher)"
@@ -27,13 +27,17 @@ _LABELS = {
     "appendix": r"appendi(?:x|ces)(?: (?:[a-z]|[ivx]{1,4}|[0-9]{1,2}))?|notes|glossary|index|afterword"
     r"|bibliography|authorities|etymology|extracts|(?:discussion|book club) questions"
     r"|reading group guide|advertisements",
-    "preview": r"(?:sneak peek|(?:special )?preview|(?:read on|keep reading|turn the page) for)\b"
-    r"(?: (?:an?|at|of|from) .*)?",
+    "preview": r"(?:sneak peek|(?:special )?preview|excerpt(?= from))(?: (?:at|of|from) .*)?",
+    "invitation": r"(?:read on|keep reading|turn the page) for (?:\S+ ){0,3}"
+    r"(?:peek|preview|excerpt|extract|look|taste|chapter)\b.*",
 }
 _LABEL = re.compile(
     "(?:the |an? )?(?:{})".format("|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items()))
     + rf"(?:[.:]| ?[.:{DASHES}]+ ?(?P<subtitle>.+))?",
     re.IGNORECASE,
+)
+_STORY_TITLE = re.compile(  # "Notes" is a label, but "The Notes" names something in the story
+    r"the (?:notes?|summary|advertisements?|appendix|index|authorities|extracts)\.?", re.IGNORECASE
 )
 _ONLY_BEFORE = ("introduction", "note")  # after the story, they are a part of it
 
@@ -44,7 +48,8 @@ _BYLINE = re.compile(
     r"|(?i:author|title): .{1,80}"
 )
 _IMPRINT = re.compile(
-    r"©|\bISBN\b[-:\d ]{6}|^copyright,? (?:\(c\)|\d{4}|by\b)|(?:^|\. )all rights reserved"
+    r"(?:^(?:\S+ ){0,2}|copyright,? )©|\bISBN\b[-:\d ]{6}"
+    r"|^copyright,? (?:\(c\)|\d{4}|by\b)|(?:^|\. )all rights reserved"
     r"|library of congress cat|(?:^|\. )no part of this (?:book|publication)"
     r"|^(?:this|the following)(?: book| novel| story)? is a work of fiction",
     re.IGNORECASE,
@@ -58,21 +63,27 @@ _CREDIT = re.compile(
     re.IGNORECASE,
 )
 _PRODUCTION = re.compile(
-    r"\be-?text\b|\bthis e-?book\b|any resemblance to (?:actual|real)|^summary:",
+    r"\be-?text\b|\bthis e-?book\b|any resemblance to (?:actual|real)|^(?:summary|title):|\bpublic domain\b",
     re.IGNORECASE,
 )
 _DEDICATION = re.compile(
     r"(?:To|For|TO|FOR|Dedicated to|In (?:loving )?memory of)(?: (?:my|our|all|the|[A-Z])|$)"
 )
-_DEDICATES = re.compile(r", (?:who|with|without|always)\b|dedicat|^In\b|^(?:\S+ ){1,3}\S+\.$", re.IGNORECASE)
+_DEDICATES = re.compile(
+    # A sentence of the story goes on after such a clause: "For Anna, who hated boats, it was a long day."
+    r", (?:who|with|without|always)\b[^,]*(?:$|, (?:and|with|who)\b)|dedicat|^In\b|^(?:\S+ ){1,3}\S+\.$",
+    re.IGNORECASE,
+)
 _FAREWELL = re.compile(
     r"thank(?:s| you)(?: so much)? for reading"
+    r"|enjoyed this (?:book|story|novel)\?"
     r"|(?:if|i hope|did) you (?:have )?(?:enjoy|like)e?d? (?:reading|this (?:book|story|novel))",
     re.IGNORECASE,
 )
 _PRICE = re.compile(r"[$£] ?\d+\.\d\d|\b\d\d(?:c|¢| cents)\b|\b\d+s\. ?\d+d\.|\b(?:12|16|8)[mv]o\b")
 _SENTENCE_END = re.compile(r"""[.!?…]["”'’)_*]*(?: |$)|[-—:]["”'’]?$""")
 _ENTRY = re.compile(r"(?i:chap(?:ter|\.) |(?:[0-9]{1,3}|[ivxlc]{1,7})[.)] )|[-*+] |.*[\s.][0-9]{1,4}$")
+_PAGE = re.compile(r"(?:\s{3}|\t|(?: ?\.){4})_?(?:[0-9]{1,4}|frontispiece)_?$", re.IGNORECASE)
 _SPEECH = re.compile(r"""[,?!]["”'’] (?:[\w.]+ ){0,3}(?:said|asked|cried|replied|answered|whispered)\b""")
 
 
@@ -92,22 +103,29 @@ def kind_of(heading: str, *, after_story: bool = False) -> Kind:
 def matter_label(heading: str) -> str | None:
     """The sort of matter that a plain heading names. A sentence with the same first words names none."""
     match = _LABEL.fullmatch(heading)
-    if not match:
+    if not match or _STORY_TITLE.fullmatch(heading):
         return None
     label = next(name for name in _LABELS if match[name])
     words = heading.rstrip(".:")
     is_sentence = heading.endswith((".", "!", "?", ",")) and not words.isupper() and not words.istitle()
     if label == "note" and match["subtitle"]:
         return None
+    if label == "invitation":
+        return "preview"
+    # Most labels may be followed by any words, which must then be those of a title.
+    is_sentence |= len(match[label].split()) > 6 and label != "transcriber" and not is_title(words)
+    is_sentence |= label == "appendix" and (match["subtitle"] or "")[:1].islower()
     is_bare = (
         len(words.split()) <= 2 and not match["subtitle"] and not words.lower().startswith(("the ", "a"))
     )
-    return label if is_bare or label == "preview" or not is_sentence else None
+    return label if is_bare or not is_sentence else None
 
 
 def is_prose(lines: Sequence[str]) -> bool:
     """Whether a paragraph runs on in sentences, unlike a title, a list or an imprint."""
     if 2 * sum(_ENTRY.match(line[:100]) is not None for line in lines[:20]) > min(len(lines), 20) > 1:
+        return False
+    if _PAGE.search(lines[-1][-30:]):  # a caption in the list of illustrations
         return False
     text = " ".join(lines)
     words = text[:600].split()

@@ -5,18 +5,22 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from scant.text.gutenberg import inner_frames
-from scant.text.lines import QUOTES
+from scant.text.headings import parse
+from scant.text.lines import QUOTES, read_lines
 from scant.text.offsets import Range
 
 _LONGEST_TAG = 10_000  # characters; a bracket that stays open longer was never closed
 _TAG = re.compile(
     r"\[[_ ]?(?:(?:illustration|footnote|sidenote|frontispiece|decoration|blank page|transcriber|a/n\b)"
+    r"|(?:the )?end of [^\[\]]{1,200} by "
     r"|(?:picture|image|music|map|plate|figure|note|(?:author|editor|translator)['’]?s note)(?: score)?[:\]]"
     r"|(?:pg?|page)\.? ?[0-9ivxl]{1,5}\]|\*+ ?\w)",
     re.IGNORECASE,
 )
 _BRACKET = re.compile(r"[\[\]]")
-_ASIDE = r"(?:author['’]?s?['’]? notes?|a/n|about the author|disclaimer|chapter (?:end )?(?:notes|summary))"
+_ASIDE = (
+    r"author['’]?s?['’]? notes?|a/n|an(?=:)|about the author|disclaimer|chapter (?:end )?(?:notes|summary)"
+)
 _WHOLE_NOTE = re.compile(
     r"\{[^{}]{0,300}\.(?:jpg|png|gif)\}$|\{[0-9]{1,4}\}$|!\[[^\]]{0,300}\]\([^)]{0,300}\)$|page [0-9]{1,4}$"
     r"|<!--.{0,2000}-->$|\(see the end of the (?:chapter|work) for|(?:chapter|work) text:?$"
@@ -84,7 +88,14 @@ def _labelled(text: str, paragraphs: Sequence[Range]) -> Iterator[Range]:
             yield start, paragraphs[index + 1][1]
         elif end - start <= _LONGEST_TAG / 4 and (found := _WHOLE_NOTE.match(text, start, end)):
             is_bare = found["label"] and not found["words"] and index + 1 < len(paragraphs)
-            yield start, paragraphs[index + 1][1] if is_bare else end
+            # The last entry of a contents list may be "About the Author", with a heading below it.
+            goes_on = is_bare and not _is_heading(text, *paragraphs[index + 1])
+            yield start, paragraphs[index + 1][1] if goes_on else end
+
+
+def _is_heading(text: str, start: int, end: int) -> bool:
+    lines = read_lines(text, start, end)
+    return 0 < len(lines) < 3 and parse(lines, 0) is not None
 
 
 def _notices(text: str, paragraphs: Sequence[Range]) -> Iterator[Range]:

@@ -68,7 +68,7 @@ class Choice:
         if len(chapters) > 1:
             # Letters may frame a novel, but those inside a chapter are only quoted there.
             letters = [h for h in self._without_lists(book.having("letter")) if h.line < chapters[0].line]
-            return letters + chapters
+            return letters + _without_mentions(chapters)
         rivals = [series for series in self._numbered_rivals() if self._spans_book(series, evenly=False)]
         numbered = [series for series in rivals if self._spans_book(series)]
         # Numbers that start again without a new part are sections of something: stories, usually.
@@ -167,6 +167,9 @@ class Choice:
         above = self.book.at_line.get(heading.line - 1)
         return above is not None and above.rank == "episode"
 
+    def _opens_part(self, heading: Heading) -> bool:
+        return heading.rank == "chapter" and any(0 < heading.line - line < 3 for line in self.part_lines)
+
     def _lengths(self, series: Series) -> list[int]:
         return [end - start for start, end in pairwise([*(h.position for h in series), self.book.words])]
 
@@ -178,12 +181,15 @@ class Choice:
         series = [h for h in series if h not in repeats]
         length = dict(zip(series, self._lengths(series), strict=True))
         runs = _runs(series)
+        # A list would name each part a second time.
+        parts = [(h.style, h.number) for h in book.having("part")]
+        are_parts = len(set(parts)) == len(parts) and all(self._opens_part(run[0]) for run in runs)
         kept: Series = []
         for run in runs:
             filled = (book.prose_line[a.line] < b.line for a, b in pairwise(run))
             is_hollow = len(run) > 1 and 2 * sum(filled) < len(run) - 1
             is_packed = median(length[h] for h in run) < min(LIST_ENTRY, book.words / len(series) / 5)
-            if not is_hollow and not is_packed:
+            if not is_hollow and (are_parts or not is_packed):
                 kept += run
         return kept
 
@@ -283,6 +289,16 @@ def _runs(series: Series) -> list[Series]:
             runs.append([])
         runs[-1].append(heading)
     return runs
+
+
+def _without_mentions(series: Series) -> Series:
+    """A sentence that starts with "Chapter Nine." between chapters 1 and 2 only speaks of one."""
+    mentions = {
+        b
+        for a, b, c in zip(series, series[1:], series[2:], strict=False)
+        if c.number == a.number + 1 and b.number not in (a.number, c.number)
+    }
+    return [h for h in series if h not in mentions or not h.title or is_title(h.title)]
 
 
 def _without_strays(series: Series) -> Series:
