@@ -202,6 +202,10 @@ def test_an_authors_note_ends_a_chapter_in_the_middle():
         [PROSE, "CONTENTS: ONE LIVE GOOSE", PROSE, *TWO, PROSE, PROSE],
         ["THE ADVERTISEMENT", PROSE, "SALT", PROSE, "THE AUTHORITIES", PROSE],
         ["Contents", "Prologue", "Chapter 1", "Chapter 2", "About the Author", "Prologue", PROSE, *TWO],
+        ["Preface to a Murder", PROSE, "* * *", PROSE],
+        ["Content Warning: Drowning", PROSE, TALK, *TWO],
+        ["Preface", "Thank you all.", "Prologue: the night of the gale.", PROSE, *TWO],
+        *([*TWO, *[PROSE] * 4, label, "Nothing else.", *TWO] for label in ("Errata", "Acknowledgments")),
         ["PART ONE", "Chapter 1", LINE, "Chapter 2", LINE, "PART TWO", *TWO, PROSE, PROSE],
     ],
 )
@@ -242,6 +246,7 @@ def test_the_next_books_first_chapter_is_back_matter():
         ["# Part One\n\n## Fog", "## Salt", "# Part Two\n\n## Tar"],
         ["## Chapter 1", "## Chapter 2", "## Ten Years Later"],
         ["Chapter 999", "Chapter 1000", "Chapter 1001"],
+        ["Chapter 1: Fog", "Chapter 2: " + "Salt, Tar and " * 16 + "Rope", "Chapter 3: Tar"],
         ["§ 1", "§ 2", "§ 3"],
         ["(1)", "(2)", "(3)"],
         ["Chapter 1", "Chapter 2", "Bonus Chapter"],

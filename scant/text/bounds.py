@@ -122,14 +122,15 @@ def _past_section(book: Book, blocks: Sequence[TextBlock], index: int, first_cha
     top = blocks[index]
     has_chapters = first_chapter is not None
     gap = min(top.gap, book.lines[first_chapter].gap if first_chapter is not None else 1, 2)
+    is_title = not (top.line or has_chapters)  # perhaps, of a short story
     stop, words = len(blocks), 0
     for at in range(index + 1, len(blocks)):
         block = blocks[at]
-        is_brief = top.label == "dedication" and block.is_prose and block.words < _CLOSING
+        is_brief = top.label == "dedication" and not is_title and block.is_prose and block.words < _CLOSING
         if not words and (is_brief or matter.is_dedication(block.text)):
             return at + 1
         is_heading = block.rank not in (None, "numeral") and block.gap >= gap
-        is_ruled = not block.text and (top.label == "aside" or not has_chapters)
+        is_ruled = not block.text and (top.label == "aside" or not (has_chapters or is_title))
         is_divided = is_ruled or block.gap > max(blocks[at - 1].gap, 2)
         if (words and (is_heading or is_divided)) or block.label:
             stop = at
@@ -138,7 +139,7 @@ def _past_section(book: Book, blocks: Sequence[TextBlock], index: int, first_cha
     if stop == len(blocks) and not has_chapters:
         return index
     end = blocks[stop].line if stop < len(blocks) else first_chapter or 0
-    is_vague = top.label in ("introduction", "note")
+    is_vague = top.label in ("introduction", "note", "aside")
     return index if is_vague and matter.has_dialogue(book.between(top.line, end)) else stop
 
 

@@ -22,7 +22,7 @@ Rank = Literal["chapter", "letter", "part", "numeral", "title", "episode", "matt
 
 LAST = -1  # the number of "Chapter the Last"
 NUMBERED_RANKS = ("chapter", "letter", "numeral")
-LONGEST_HEADING = 200  # characters; this also bounds the work of every pattern below
+LONGEST_HEADING = 300  # characters; this also bounds the work of every pattern below
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +135,8 @@ def _named(text: str, index: int, position: int) -> Heading | None:
         return Heading(index, position, "end", "end")
     if match := _EPISODE.fullmatch(text):
         title = match[2] or ""
-        if title.isupper() or not title.endswith((".", "!", ",")) or title.istitle():
+        is_sure = "log" in match[1].lower() and len(title) < 60  # unlike "Conclusion: he had lied."
+        if is_sure or title.isupper() or not title.endswith((".", "!", ",")) or title.istitle():
             return Heading(index, position, "episode", match[1].lower(), title=title)
     return None
 

@@ -207,11 +207,13 @@ class Choice:
 
     def _without_sequel(self, series: Series) -> Series:
         """Drop the chapters of another book, or the notes on this one's, that follow a label at the end."""
-        labels = [h.line for h in self.book.having("matter") if h.style not in ("note", "introduction")]
+        matter = [h for h in self.book.having("matter") if h.style not in ("note", "introduction")]
         for a, b in self.breaks(series):
-            is_labelled = bisect_left(labels, a.line) < bisect_left(labels, b.line)
-            if is_labelled and b.number <= a.number and b.position > 0.7 * self.book.words:
-                return [h for h in series if h.line < b.line]
+            if b.number <= a.number and b.position > 0.7 * self.book.words:
+                labels = {h.style for h in matter if a.line < h.line < b.line}
+                # The other labels also stand between the volumes of one file.
+                if labels & {"preview", "appendix"} or (labels and b == series[-1]):
+                    return [h for h in series if h.line < b.line]
         return series
 
     def _work_titles(self, series: Series) -> set[int]:
