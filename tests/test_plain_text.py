@@ -29,6 +29,9 @@ FOREIGN = [
     "En lång kvinna i röd kappa stod vid grinden. Nästa morgon gick hon till hamnen och väntade.",
     "Wysoka kobieta w czerwonym płaszczu stała przy bramie. Następnego dnia poszła do portu.",
     "一个穿红大衣的高个子女人站在门口。第二天早上她去了港口。",
+    "Mwanamke mrefu aliyevaa koti jekundu alisimama karibu na lango. Siku iliyofuata alikwenda bandarini "
+    "kumtafuta mjomba wake, lakini hakumwona mtu yeyote pale. Mvua ilikuwa imenyesha usiku kucha, kwa hiyo "
+    "njia zote zilijaa matope. Alikaa chini ya mti mkubwa akisubiri mashua irudi kutoka kisiwani jioni.",
 ]
 
 

@@ -333,10 +333,11 @@ def test_headings_in_small_letters(label):
     ("paragraphs", "count"),
     [
         (["Chapter 1", PROSE, f"Chapter Seven. {LINE}", PROSE, "Chapter 2", PROSE], 2),
+        ([f"Chapter 1\n{LINE}[1]\n{LINE}\n[1] So it is said.\nChapter 2\n{LINE}\n{LINE}"], 2),
         ([LINE, "One.", PROSE, "Two.", PROSE, "Three.", PROSE], 1),
     ],
 )
-def test_a_number_in_the_story_opens_no_chapter(paragraphs, count):
+def test_numbers_in_the_story_do_not_change_its_chapters(paragraphs, count):
     contents = Layout(joined(*paragraphs)).contents
     assert (len(contents.chapters), contents.doubts) == (count, ())
 

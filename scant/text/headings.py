@@ -93,6 +93,7 @@ _END_OF_PART = re.compile(
 )
 _FRAMED_NUMBER = re.compile(r"[(§•·] ?([0-9]{1,3}|[IVXL]{1,7}) ?[)•·]?")
 _COUNTING = re.compile(r"[A-Z][a-z]+\.")  # "Three." may be a sentence
+_FOOTNOTE = re.compile(r"\[[0-9]+\] ")
 _HASHES = re.compile(r"(#{1,6})[ \t]+[^\s#]")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _PAGE_NUMBER = re.compile(r"[^\s.](?:\s{3}|\t|(?: ?\.){3})[\s.]*[0-9]{1,4}$")
@@ -212,7 +213,9 @@ def _is_entry(heading: Heading, lines: Sequence[TextLine]) -> bool:
     for step, lower in ((1, heading.line + 1), (-1, heading.line)):
         touches = 0 < lower < len(lines) and not lines[lower].gap
         other = parse(lines, heading.line + step) if touches else None
-        if other and other.number == heading.number + step > 0 and "part" not in (other.rank, heading.rank):
+        if not other or "part" in (other.rank, heading.rank) or _FOOTNOTE.match(lines[other.line].text):
+            continue
+        if other.number == heading.number + step > 0:
             return True
     return bool(heading.title and _PAGE_NUMBER.search(lines[heading.line].text))
 

@@ -29,6 +29,7 @@ _FOREIGN = frozenset(
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 _SAMPLES, _SAMPLE_LENGTH = 20, 500
+_MOST_WITHOUT_ENGLISH = 35  # different words
 
 
 def is_plainly_not_english(text: str) -> bool:
@@ -56,6 +57,8 @@ def _is_foreign(words: list[str]) -> bool:
         return True
     english = sum(word.lower() in _ENGLISH for word in words)
     common = [word for word in words if word.islower()]  # the others may be names: "Zoë", "La Salle"
+    if not english and len(set(common)) >= _MOST_WITHOUT_ENGLISH:  # a language that we have no words of
+        return True
     foreign = [word for word in common if word in _FOREIGN or not word.isascii()]
     if len(words) < 10 or len(common) < len(words) / 3 or len(set(foreign)) < 3:
         return False
