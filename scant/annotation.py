@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from scant.errors import UsageError
-from scant.schema import CHARACTER, LAYER_OF, LAYERS, LOCATION, PROGRESSION_TYPES, SAME_SCENE, SDS, TIME
+from scant.schema import CHARACTER, LAYER_OF, LAYERS, LOCATION, NAME, PROGRESSION_TYPES, SAME_SCENE, SDS, TIME
 from scant.text.offsets import Range
 from scant.util.checks import as_list, require_choice
 
@@ -86,6 +86,16 @@ class Span:
             text: The text of its document.
         """
         return " ".join(word for start, end in self.pieces(text) for word in text[start:end].split())
+
+    def name(self, text: str | None) -> str | None:
+        """Who a Character is: its attribute `name`, or else its own words.
+
+        Args:
+            text: The text of its document, if that is at hand.
+        """
+        if NAME in self.attributes:
+            return str(self.attributes[NAME])
+        return None if text is None else self.quote(text)
 
     def with_attributes(self, /, **attributes: Value) -> Span:
         """The same span with these attributes too.

@@ -40,6 +40,7 @@ LAYER_OF = {kind: layer for layer, kinds in LAYERS.items() for kind in kinds}
 
 GRADE, END_GRADE = "grade", "end_grade"
 """From 1 to 3, how strongly a new scene begins where a segment opens, and where non-scene text follows it."""
+GRADES = (1, 2, 3)
 NAME = "name"
 """A Character's name in the book's cast."""
 CONFIDENCE = "confidence"

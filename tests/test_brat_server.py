@@ -302,3 +302,51 @@ def test_a_layer_that_was_found_empty_is_still_known_after_its_spans_are_deleted
     tab.save("Delete")
     assert segments(brat, desk) == []
     assert scant.read(desk)["ch1"].annotation.empty_layers == {"vdl"}
+
+
+@pytest.mark.parametrize("made_by", ["this version", "0.2.0"])
+def test_grades_and_names_are_shown_set_and_kept_through_edits(made_by, open_tab, brat, desk):
+    if made_by == "0.2.0":
+        shutil.copytree(Path(__file__).parent / "data/configuration-0.2.0", desk, dirs_exist_ok=True)
+        scant.init(desk.parent)
+    kitchen = scant.Span("T1", "SDS", ((0, 57),), {"grade": 3, "end_grade": 1})
+    orla = scant.Span("T2", "Character", ((0, 4),), {"name": "Orla Venn", "confidence": 0.5})
+    standoff = scant.Document("ch1", TEXT, scant.Annotation.of([kitchen, orla])).standoff
+    tab = open_tab(standoff.rstrip("\n"), text=TEXT)
+    assert "3SDS1" in ["".join(one.split()) for one in tab.page.locator("g.span text").all_text_contents()]
+
+    tab.open("T1")
+    tab.page.locator("#entity_attr_grade ~ input").click()
+    tab.page.locator(".ui-autocomplete:visible a", has_text="2").click()
+    tab.save("Enter")
+    tab.open("T2")
+    tab.press(*["Shift+Tab"] * 2, "Enter")  # Move
+    with tab.saving():
+        tab.swipe("stove", "stove")
+    tab.swipe("Fenwick", "nets.")
+    tab.save("Enter")
+    tab.swipe("mended", "mended")
+    tab.press("c")
+    tab.page.locator("#span_notes").fill("name: Fenwick Ash")
+    tab.save("Enter")
+
+    assert brat.load(desk)[1] == [] and not scant.validate(desk).problems
+    assert [(one.quote(TEXT)[:7], one.attributes) for one in scant.read(desk)["ch1"].spans] == [
+        ("Orla li", {"grade": 2, "end_grade": 1}),
+        ("stove", orla.attributes),
+        ("Fenwick", {}),
+        ("mended", {"name": "Fenwick Ash"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "to_grade"), [(THREE[0], 9), (span("T1", "SDS", "Start0...wall", text=LONG), 7)]
+)
+@pytest.mark.parametrize("more_keys", [(), ("Shift+Tab", "2")])
+def test_the_documented_keys_set_the_grades(line, to_grade, more_keys, open_tab, desk):
+    tab = open_tab(line, "A1\tgrade T1 1", "A2\tend_grade T1 1")
+    tab.open("T1")
+    for key in *["Shift+Tab"] * to_grade, "3", *more_keys:
+        tab.page.keyboard.press(key, delay=50)  # the box takes a key only a moment later
+    tab.save("Enter")
+    assert scant.read(desk)["ch1"].spans[0].attributes == {"grade": 3, "end_grade": 2 if more_keys else 1}

@@ -11,7 +11,9 @@ from scant.agreement.habits import Habits, Usage
 from scant.agreement.layers import Compared, LayerResult
 from scant.agreement.origins import Start, starts_of
 from scant.agreement.results import Agreement
+from scant.comparison.cast import NamedCasts
 from scant.comparison.entities import Entities
+from scant.comparison.grades import Grades
 from scant.comparison.layer import Layer
 from scant.comparison.links import Progression, SameScene
 from scant.comparison.pairs import Panel, leading, pair_sides, read_sides
@@ -80,7 +82,8 @@ def agree(
     keep_unmarked = keep_unmarked or thesis
     layers: list[Layer[Any, Any]] = []
     if not (thesis or kappa_only):
-        layers += [Segments(keep_unmarked), Entities(), Visual(), SameScene(), Progression()]
+        layers += [Segments(keep_unmarked), Grades(), Entities(), NamedCasts(), Visual()]
+        layers += [SameScene(), Progression()]
     if gamma:
         require("pygamma_agreement", "gamma", "gamma")
         layers.insert(1, Gamma(seed))

@@ -155,5 +155,5 @@ class LayerResult:
         if self.overall.pairs and None in map(self.mean.get, self.layer.leading):
             notes.append(f"Undefined, since {self.overall.reason}")
         if (kept := self.mean.get("comparable") or 1) < 1:
-            notes.append(f"The F1 is of the {kept:.0%} that join SDSs which both marked")
+            notes.append(f"The F1 is of the {kept:.0%} that {self.layer.comparable}")
         return [f"On {self.layer.subject}: {note[0].lower()}{note[1:]}" for note in notes]

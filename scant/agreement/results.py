@@ -30,7 +30,8 @@ class Agreement:
     not_segmenting: Sequence[str]
     """The annotators who marked no segment anywhere, and so have no part in `results`."""
     layers: Mapping[str, LayerResult]
-    """Those that anybody marked: `segmentation`, `gamma`, `entities`, `vdl`, `same_scene`, `progression`."""
+    """Those that anybody marked: `segmentation`, `gamma`, `grades`, `entities`, `casts`, `vdl`, `same_scene`
+    and `progression`."""
     habits: Habits
     origins: Sequence[Start]
     """The predictions that annotations started from. One that is `shared` inflates agreement."""

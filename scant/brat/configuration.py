@@ -14,8 +14,12 @@ _LINK_TYPES = (*PROGRESSION_TYPES, schema.SAME_SCENE)
 _SUPERSEDED = {
     "annotation.conf": "2c87aafa17a3c690c466190ecd2846e8ad033a285b2d07f99ac01fbe6ce571c6",
     "kb_shortcuts.conf": "cab8db857dbf588e908c8985162a897a8c6e39c3575a5afc36347b6e3491591c",
+    "visual.conf": "ec18cf4625c8d592d027c000c0803366868ec271489ed1cb76a3d713f04f4676",
 }
-"""The SHA-256 of the files in which scant 0.2 listed `same_scene` first, and gave keys to links."""
+"""The SHA-256 of the files of scant 0.2, which listed `same_scene` first, and had link keys but no grades."""
+
+_GLYPHS = {schema.END_GRADE: "glyph:{}, position:right", schema.GRADE: "glyph:{}, position:left"}
+"""brat empties each box that the cursor enters, so the one that is mostly wanted comes last, by the notes."""
 
 
 class _Look(NamedTuple):
@@ -53,13 +57,16 @@ def brat_configuration() -> dict[str, str]:
         _overlap(SPAN_TYPES, VISUAL_TYPES, "<ANY>"),
     ]
     defaults = ["SPAN_DEFAULT\tfgColor:black, borderColor:darken", "ARC_DEFAULT\tarrowHead:triangle-5"]
+    grades = "|".join(map(str, schema.GRADES))
+    attributes = [f"{name}\tArg:{'|'.join(SEGMENT_TYPES)}, Value:{grades}" for name in _GLYPHS]
+    glyphs = [f"{name}\t{drawing.format(grades)}" for name, drawing in _GLYPHS.items()]
     return {
         "annotation.conf": _sections(
-            entities=[*SPAN_TYPES], relations=links + overlaps, events=[], attributes=[]
+            entities=[*SPAN_TYPES], relations=links + overlaps, events=[], attributes=attributes
         ),
         "visual.conf": _sections(
             labels=[f"{name} | {look.labels}" for name, look in _LOOKS.items()],
-            drawing=defaults + [f"{name}\t{look.drawing}" for name, look in _LOOKS.items()],
+            drawing=defaults + [f"{name}\t{look.drawing}" for name, look in _LOOKS.items()] + glyphs,
         ),
         "tools.conf": _sections(
             options=[

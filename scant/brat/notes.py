@@ -1,7 +1,7 @@
 """How a `.ann` holds a span's attributes, and the layers that were marked and found empty.
 
 brat deletes an attribute that its configuration does not list whenever the span is edited, but keeps a note.
-So confidence and origin, whose values cannot be listed, stand in a note. Other attributes are `A` records.
+So name, confidence and origin, whose values cannot be listed, stand in a note. The rest are `A` records.
 """
 
 import math
@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from scant.annotation import Value
 from scant.brat.records import Attribute, Note
-from scant.schema import CONFIDENCE, LAYERS, NUMERIC_ATTRIBUTES, ORIGIN, PREDICTION, SEEN_IN_TRAINING
+from scant.schema import CONFIDENCE, LAYERS, NAME, NUMERIC_ATTRIBUTES, ORIGIN, PREDICTION, SEEN_IN_TRAINING
 
 ANNOTATOR_NOTES = "AnnotatorNotes"
 MARKED = "Marked"
@@ -21,16 +21,23 @@ _ORIGIN = rf"predicted by (\S+) \(([0-9a-f]{{8}})\)({_SEEN})?"
 _CONFIDENCE = r"confidence ([01]\.[0-9]+)"
 # An annotator may have typed more around it.
 _PREDICTED = re.compile(rf"(?:{_CONFIDENCE}, )?{_ORIGIN}|^{_CONFIDENCE}(?=$|; )")
+# An annotator may type a name too. It runs to the next semicolon, so one that holds any is in quotes.
+_NAMED = re.compile(r'(?:^|;) *[Nn]ame: *(?:"([^"]*;[^"]*)"|([^;\s][^;]*))')
 
 
 def attributes_in(record: Attribute | Note) -> dict[str, Value]:
     """What a record says of the span that it points at."""
     if isinstance(record, Attribute):
         return {record.type: True if record.value is None else _typed(record.type, record.value)}
-    if not (record.type == ANNOTATOR_NOTES and (found := _PREDICTED.search(record.text))):
+    if record.type != ANNOTATOR_NOTES:
         return {}
+    name, rest = _without_name(record.text)
+    values: dict[str, Value] = {NAME: name} if name else {}
+    if not (found := _PREDICTED.search(rest)):
+        return values
     confidence, model, prediction, seen, alone = found.groups()
-    values: dict[str, Value] = {CONFIDENCE: float(confidence or alone)} if confidence or alone else {}
+    if confidence or alone:
+        values[CONFIDENCE] = float(confidence or alone)
     if model:
         values |= {ORIGIN: model, PREDICTION: prediction, **({SEEN_IN_TRAINING: True} if seen else {})}
     return values
@@ -46,22 +53,32 @@ def note_for(attributes: Mapping[str, Value], remark: str = "") -> str:
     seen = _SEEN * (attributes.get(SEEN_IN_TRAINING) is True)
     origin = f"predicted by {attributes.get(ORIGIN, '')} ({attributes.get(PREDICTION)}){seen}"
     parts += [origin] * bool(re.fullmatch(_ORIGIN, origin))
-    return "; ".join(filter(None, [", ".join(parts), remark]))
+    name = attributes.get(NAME)
+    named = f'name: "{name}"' if ";" in str(name) else f"name: {name}"
+    fits = isinstance(name, str) and _without_name(named) == (name, "")
+    return "; ".join(filter(None, [named * fits, ", ".join(parts), remark]))
 
 
 def remark_in(note: Note) -> str:
     """What is left of a note without the attributes."""
-    return _PREDICTED.sub("", note.text).removeprefix("; ").strip()
+    return _PREDICTED.sub("", _without_name(note.text)[1]).removeprefix("; ").strip()
 
 
 def has_predictions(content: bytes) -> bool:
     """Whether any span of a `.ann` began as a model's."""
     notes = (line.rstrip().split("\t", 2) for line in content.decode(errors="replace").split("\n"))
-    return any(note[0][:1] == "#" and _PREDICTED.search(note[-1]) for note in notes)
+    return any(note[0][:1] == "#" and _PREDICTED.search(_without_name(note[-1])[1]) for note in notes)
 
 
 def layers_in(note: Note) -> list[str]:
     return [name for name in note.text.split() if name in LAYERS] if note.type == MARKED else []
+
+
+def _without_name(text: str) -> tuple[str, str]:
+    """The name in a note, and the rest of it."""
+    if not ("ame:" in text and (found := _NAMED.search(text))):
+        return "", text
+    return (found[1] or found[2]).strip(), (text[: found.start()] + text[found.end() :]).lstrip("; ")
 
 
 def _typed(name: str, value: str) -> Value:

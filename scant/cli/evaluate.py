@@ -23,6 +23,13 @@ from scant.cli.common import PATH, example, reading_options, score_options, seed
     help="For F1: sentences, or a percentage of the median SDS. Default: 0.",
 )
 @click.option(
+    "--min-grade",
+    type=click.IntRange(1, 3),
+    default=1,
+    metavar="N",
+    help="Count only the cuts of this grade or more, on a side that has grades.",
+)
+@click.option(
     "--baselines", is_flag=True, help="Add the shipped models and baselines, on classics:test or sample:test."
 )
 @click.option("--annotator", metavar="NAME", help="The annotator to take from GOLD.")

@@ -1,22 +1,27 @@
-"""Compare who is in each scene. Gold's scenes serve both sides, so a missed cut is not counted twice."""
+"""Compare who is in each scene, in such a way that a missed cut is not counted twice."""
 # ruff: noqa: RUF012 - `Layer` declares these attributes as read-only mappings
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from scant.annotation import Annotation, holders
 from scant.comparison.layer import Layer
 from scant.comparison.pairs import Side
 from scant.document import Document
-from scant.metrics.averages import Fraction, Scores
+from scant.metrics.averages import Fraction, Scores, share
 from scant.metrics.classification import Matches
+from scant.metrics.overlap import counterparts
 from scant.schema import CHARACTER, ENTITY_LAYER, NAME, SDS
+from scant.text.offsets import Range
 
 Names = frozenset[str]
 """All that one character is called in a document."""
 
 
 class Cast(Layer[Document, Matches]):
+    """Against gold, whose scenes serve both sides."""
+
     name = "cast"
     subject = "each scene's cast"
     measures = {"f1": "F1"}
@@ -47,14 +52,60 @@ class Cast(Layer[Document, Matches]):
         return {"f1": [tally.f1_fraction]}
 
 
+class _SceneCasts(NamedTuple):
+    extents: list[Range]
+    """Of each scene's first SDS."""
+    casts: list[set[str]]
+
+
+class _NamesShared(NamedTuple):
+    comparable: Matches
+    named: int
+    """The size of all casts on both sides."""
+
+
+class NamedCasts(Layer[_SceneCasts, _NamesShared]):
+    """Between annotators, in the scenes that both marked. Only the same name is the same character."""
+
+    name = "casts"
+    subject = "casts"
+    headings = {"f1": "F1", "comparable": "comparable"}
+    headlines = {"f1": "cast F1"}
+    leading = {"f1": "F1 by name"}
+    legend = "comparable: the share of names that lie in scenes that both marked. The F1 is of those."
+    undefined = "no character lies in a scene that both marked"
+    settings = {"overlap": "over-half"}
+    comparable = "lie in scenes which both marked"
+
+    def is_marked(self, side: Side) -> bool:
+        return any(NAME in span.attributes for span in side.document.annotation.select(CHARACTER))
+
+    def marks(self, side: Side) -> _SceneCasts:
+        scenes, text = side.document.scenes, side.document.content
+        return _SceneCasts(
+            [(scene.segments[0].start, scene.segments[0].end) for scene in scenes],
+            [{_folded(span.name(text)) for span in scene.characters} - {""} for scene in scenes],
+        )
+
+    def compare(self, first: _SceneCasts, second: _SceneCasts) -> _NamesShared:
+        pairs = [(first.casts[a], second.casts[b]) for a, b in counterparts(first.extents, second.extents)]
+        shared = Matches.total(Matches(len(ours & theirs), len(ours), len(theirs)) for ours, theirs in pairs)
+        return _NamesShared(shared, sum(map(len, first.casts + second.casts)))
+
+    def score(self, tallies: Sequence[_NamesShared]) -> Scores:
+        shared, named = Matches.total(one.comparable for one in tallies), sum(one.named for one in tallies)
+        return {"f1": shared.scores()["f1"], "comparable": share(shared.gold + shared.predicted, named)}
+
+
+def _folded(name: str | None) -> str:
+    return " ".join((name or "").casefold().split())
+
+
 def _casts(document: Document, scenes: Annotation) -> dict[str, dict[str, Names]]:
     """For each scene, its characters by their main names."""
     mentions = document.annotation.select(CHARACTER)
     quotes = [span.quote(document.text).casefold() for span in mentions]
-    main = [
-        " ".join(str(span.attributes.get(NAME, quote)).casefold().split())
-        for span, quote in zip(mentions, quotes, strict=True)
-    ]
+    main = [_folded(span.name(document.text)) for span in mentions]
     called: dict[str, set[str]] = defaultdict(set)
     for name, quote in zip(main, quotes, strict=True):
         called[name] |= {name, quote}

@@ -29,6 +29,8 @@ class Layer(ABC, Generic[Marks, Tally]):
     leading: ClassVar[Mapping[str, str]] = {}
     """Those shown in the short form."""
     legend: ClassVar[str] = ""
+    comparable: ClassVar[str] = "join SDSs which both marked"
+    """What is true of the share that the score `comparable` gives."""
 
     measures: ClassVar[Mapping[str, str]] = {}
     """For `evaluate`: the scores that get an interval, each in plain words."""

@@ -1,6 +1,6 @@
 """Compare one document's prediction with its gold, layer by layer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -14,11 +14,11 @@ from scant.comparison.pairs import Panel, Side
 from scant.comparison.reasons import EMPTY_TEXT, NO_TEXT, TOO_SHORT
 from scant.comparison.vdl import Visual
 from scant.document import Document
+from scant.labels.grades import grades_by_sentence
 from scant.labels.origins import Origin, origins
 from scant.labels.sentences import segmentation_of
 from scant.metrics.averages import Scores
-from scant.metrics.leniency import Window, median_length
-from scant.metrics.segmentation import sds_lengths
+from scant.metrics.leniency import Window
 from scant.schema import ENTITY_LAYER, LAYER_OF, LAYERS, LINK_LAYER, NON_SCENE, SEGMENT_LAYER, VDL_LAYER
 from scant.segmentation import Segment, Segmentation
 
@@ -50,6 +50,8 @@ class SegmentScores(NamedTuple):
     predicted: CutScores
     baseline: CutScores
     reason: str | None
+    ungraded: Sequence[str]
+    """The sides on which every cut counts, though a grade was asked for."""
 
 
 class Measured(NamedTuple):
@@ -70,6 +72,7 @@ class Measured(NamedTuple):
 class Measurer:
     window: Window
     keep_unmarked: bool
+    min_grade: int = 1
     untyped: bool = False
     """Whether the prediction has cuts alone, and does not say which segments are scenes."""
     absent: frozenset[str] = frozenset()
@@ -100,11 +103,21 @@ class Measurer:
         )
 
     def _segments(self, gold: Side, predicted: Side | None) -> SegmentScores:
-        cuts = GoldCuts(gold, self.window.reach(median_length([sds_lengths(gold.labels)])))
+        cuts = GoldCuts(gold, self.window, self.min_grade)
         score = cuts.score_untyped if self.untyped else cuts.score
         scores = score(predicted) if predicted else cuts.worst()
         reason = "only the cuts are known" if self.untyped else _reason(scores.all(), gold)
-        return SegmentScores(scores, cuts.even_spacing(), reason)
+        sides = {GOLD: gold, PREDICTED: predicted} if self.min_grade > 1 else {}
+        ungraded = [
+            name
+            for name, side in sides.items()
+            if side and not grades_by_sentence(side.document.annotation, side.labels)
+        ]
+        return SegmentScores(scores, cuts.even_spacing(), reason, ungraded)
+
+    def in_words(self) -> str:
+        graded = f" of grade {self.min_grade}{' or more' * (self.min_grade < 3)}" * (self.min_grade > 1)
+        return f"scene boundaries{graded}, {self.window.in_words()}"
 
 
 def _nothing(gold: Side) -> Side:

@@ -23,7 +23,7 @@ from scant.evaluation.system import System
 from scant.metrics.averages import require_seed
 from scant.metrics.leniency import Window
 from scant.package import signature
-from scant.schema import LAYERS, SEGMENT_LAYER
+from scant.schema import GRADES, LAYERS, SEGMENT_LAYER
 from scant.util.messages import counted, listed
 from scant.validation.options import Options
 
@@ -54,6 +54,7 @@ def evaluate(  # type: ignore[misc]  # the overloads do not repeat each keyword
     predicted: Predictions | None = None,
     *others: Source,
     window: int | str = 0,
+    min_grade: int = 1,
     baselines: bool = False,
     annotator: str | None = None,
     predicted_annotator: str | None = None,
@@ -72,6 +73,7 @@ def evaluate(  # type: ignore[misc]  # the overloads do not repeat each keyword
         predicted: A source, a list of sources, or a mapping from names to sources.
         *others: Further predictions.
         window: How far a cut may lie from gold's: sentences, or a share of the median SDS such as `"30%"`.
+        min_grade: Count only the cuts of this grade or more, on a side whose document has grades.
         baselines: Add the shipped models and the baselines. Gold is then `classics:test` or `sample:test`.
         annotator: The annotator to take from gold.
         predicted_annotator: The annotator to take from the predictions that have one of that name.
@@ -81,7 +83,9 @@ def evaluate(  # type: ignore[misc]  # the overloads do not repeat each keyword
         seed: For the intervals.
         **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
-    measurer = Measurer(Window.parse(window), keep_unmarked)
+    if min_grade not in GRADES:
+        raise UsageError(f"the lowest grade to count is 1, 2 or 3, not {min_grade!r}")
+    measurer = Measurer(Window.parse(window), keep_unmarked, min_grade)
     require_seed(seed)
     options["ignore"] = Options.of(ignore=options.get("ignore", ())).ignore  # it may be an iterator
     names, sources = _listed(predicted, others)
@@ -212,6 +216,7 @@ def _stamp(systems: Sequence[System], gold: Corpus, skipped: Collection[str], se
         window=first.measurer.window,
         rule="at-most",
         label="opens",
+        **({"min-grade": first.measurer.min_grade} if first.measurer.min_grade > 1 else {}),
         splitter="+".join(sorted({one.splitter for one in first.documents})),
         seed=seed,
         **{name: count for name, count in counts.items() if count},

@@ -102,7 +102,7 @@ class System:
             cuts = {one.id: one.segments.predicted for one in documents if one.segments}
             parts = [as_part_of_mean(one.segments["f1"]) for one in cuts.values()]
             return LayerScores(
-                f"scene boundaries, {self.measurer.window.in_words()}",
+                self.measurer.in_words(),
                 {"f1": "F1"},
                 overall(list(cuts.values())),
                 {name: one.all() for name, one in cuts.items()},
@@ -145,8 +145,13 @@ class System:
         for one in self.documents:
             if one.id in segmented and one.layers and not one.layers[SEGMENT_LAYER].has_marks:
                 yield "No segments are predicted, so read as all non-scene", one.id
+        yield from self._ungraded(PREDICTED, f"No grades in {self.name}, so all its cuts count")
+
+    def _ungraded(self, side: str, remark: str) -> list[Remark]:
+        return [(remark, one.id) for one in self.documents if one.segments and side in one.segments.ungraded]
 
     def remarks_on_gold(self, layers: Mapping[str, LayerScores]) -> Iterator[Remark]:
+        yield from self._ungraded(GOLD, "No grades in gold, so all its cuts count")
         for one in self.documents:
             if unmarked := [name for name in layers if not self.counts(name, one)]:
                 how = f" of {', '.join(unmarked)}, which gold has not marked"

@@ -58,6 +58,14 @@ def nominal_agreement(counts: Confusion[Label]) -> dict[str, float | None]:
     }
 
 
+def weighted_kappa(counts: Confusion[int]) -> float | None:
+    """Cohen's, for ordered classes, with linear weights. Undefined when both gave one class throughout."""
+    first, second = margins(counts)
+    expected = sum(abs(a - b) * first[a] * second[b] for a in first for b in second)
+    observed = sum(abs(a - b) * count for (a, b), count in counts.items())
+    return 1 - observed * first.total() / expected if expected else None
+
+
 def beyond_chance(score: float | None, chance: float | None) -> float | None:
     if score is None or chance is None or chance > 1 - 1e-9:
         return None

@@ -125,7 +125,8 @@ def init(
         )
     renewed = [folder for folder in sorted(top.iterdir()) if folder.is_dir() and renew_configuration(folder)]
     notes += [
-        f"{folder}: updated brat's configuration; Enter now saves a link as sequence" for folder in renewed
+        f"{folder}: updated brat's configuration; it offers grades, and Enter saves a link as sequence"
+        for folder in renewed
     ]
     if names != recorded:  # last, so that running it again completes a run that was cut short
         with replacing(top / PROJECT_FILE) as stream:

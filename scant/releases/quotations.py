@@ -12,13 +12,14 @@ from scant.brat.notes import attributes_in, layers_in, note_for
 from scant.brat.records import Record, redirect, references
 from scant.document import Document
 from scant.errors import ScantError
+from scant.schema import NAME
 
 QUOTED_WORDS = 8
 """So many words in a row make a quotation in a datasheet."""
 
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _PLAIN_ID = re.compile(r"[A-Z#][0-9]+|\*")
-_MAY_HAVE_VALUES = re.compile(r"(?m)^\ufeff?[AMN]")
+_MAY_HAVE_VALUES = re.compile(r"(?m)^\ufeff?[AMN]|[Nn]ame:")
 
 
 def _words(text: str) -> list[str]:
@@ -50,14 +51,18 @@ def quoting_names(document: Document) -> set[str]:
     """The attributes, and the types of normalization, that have a value which is no label."""
     standoff, wording = document.standoff, _Wording(document.text)
     records = (line.record for line in brat.parse(standoff)) if _MAY_HAVE_VALUES.search(standoff) else ()
-    values = (
-        (one, _value_of(one)) for one in records if isinstance(one, brat.Attribute | brat.Normalization)
-    )
-    return {one.type for one, value in values if value and not wording.is_label(value)}
+    values = {
+        _value_in(one) for one in records if isinstance(one, brat.Attribute | brat.Normalization | brat.Note)
+    }
+    return {kind for kind, value in values if value and not wording.is_label(value)}
 
 
-def _value_of(record: brat.Attribute | brat.Normalization) -> str | None:
-    return record.value if isinstance(record, brat.Attribute) else record.reference.partition(":")[2]
+def _value_in(record: brat.Attribute | brat.Normalization | brat.Note) -> tuple[str, str | None]:
+    if isinstance(record, brat.Note):
+        return NAME, str(attributes_in(record).get(NAME, ""))
+    return record.type, record.value if isinstance(record, brat.Attribute) else record.reference.partition(
+        ":"
+    )[2]
 
 
 def without_quotations(standoff: str, quoting: Collection[str]) -> tuple[str, Counter[str]]:
@@ -89,8 +94,12 @@ def _bare(record: Record, quoting: Collection[str], lost: Counter[str]) -> Recor
         return record._replace(quote="")
     if isinstance(record, brat.Note):
         disputes = " ".join([DISPUTE] * record.text.count(DISPUTE))
-        text = " ".join(layers_in(record)) or note_for(attributes_in(record), disputes)
+        said = attributes_in(record)
+        text = " ".join(layers_in(record)) or note_for(said, disputes)
         lost["notes' wording"] += text != record.text.strip()
+        if NAME in quoting and said.pop(NAME, None):
+            lost[f"values of {NAME}"] += 1
+            text = note_for(said, disputes)
         target = re.sub(r"^sent:(?![0-9]+$).*", "sent:1", record.target)
         return record._replace(target=target, text=text) if text else None
     if isinstance(record, brat.Attribute | brat.Normalization) and record.type in quoting:

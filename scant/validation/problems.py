@@ -50,6 +50,7 @@ CODES = {
     "sds-under-sentence": Code("warning", "extend it to a whole sentence, or merge it with a neighbour"),
     "entity-outside-segment": Code("warning", "move it into its SDS, or delete it"),
     "multiple-locations": Code("warning", "keep one, or split the SDS where the place changes"),
+    "bad-grade": Code("warning", "give it a grade of 1, 2 or 3, or none"),
     "link-within-scene": Code("error", "delete this link, or the same-scene link that joins its ends"),
     "contradictory-links": Code("error", "keep one of the two links"),
     "link-not-adjacent": Code("warning", "link each scene to the one that follows it in the text"),

@@ -8,10 +8,13 @@ from functools import cached_property
 from itertools import pairwise
 
 from scant.annotation import Annotation, Relation, holders, overlaps
+from scant.labels.grades import grade_of
 from scant.labels.origins import origins
 from scant.schema import (
+    END_GRADE,
     ENTITY_LAYER,
     ENTITY_TYPES,
+    GRADE,
     LOCATION,
     PROGRESSION_TYPES,
     SDS,
@@ -84,7 +87,7 @@ def breaches(
     found = [*overlapping, *gapped_segments(subject), *bad_links]
     if errors_only:
         return found
-    found += short_segments(subject)
+    found += (*short_segments(subject), *bad_grades(subject))
     whole = whole and not overlapping
     if whole and subject.entities and not _is_recut(annotation):
         found += (*stray_entities(subject), *multiple_locations(subject))
@@ -130,6 +133,14 @@ def short_segments(subject: Subject) -> Iterator[Finding]:
         extents = map(subject.words_of, subject.sentences_near(span.start, span.end))
         if not any(span.start <= start and end <= span.end for start, end in extents):
             yield subject.finding(span.id, "sds-under-sentence", "holds no whole sentence")
+
+
+def bad_grades(subject: Subject) -> Iterator[Finding]:
+    for span in subject.segments:
+        for name in GRADE, END_GRADE:
+            if name in span.attributes and grade_of(span, name) is None:
+                value = excerpt(str(span.attributes[name]))
+                yield subject.finding(span.id, "bad-grade", f"has the {name} '{value}', which is not 1 to 3")
 
 
 def stray_entities(subject: Subject) -> Iterator[Finding]:
