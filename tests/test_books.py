@@ -212,6 +212,12 @@ ARCHIVE = (
         (f"{A}<h2>Chapter 1</h2>{B}<h2>Chapter 2</h2>{C}<h2>Epilogue</h2>{D}".replace(A, A + A), None),
         (f"<h1>Nets</h1>{A}{B}{C}{D}<h2>About the Author</h2>{PREFACE}", ["Nets"]),
         (A + B + C + D, [""]),
+        (f"{tagged('<h2>{}</h2>{}', *NUMBERS)}<p>THE END</p><h2>New Books</h2>{PREFACE}", NUMBERS),
+        (
+            '<p>Smoke<a href="#Page_1">1</a></p><p>Gull<a href="#Page_2">2</a></p>'
+            f'<h2>Smoke</h2>{A}{B}<h2>Gull</h2><a id="Page_2"></a>{C}{D}',
+            ["Smoke", "Gull"],
+        ),
     ],
 )
 def test_the_chapters_of_a_page(body, expected):
@@ -255,6 +261,21 @@ def listed(*labels):
         ),
         ([f"<h2>Smoke</h2>{A}", B, f"<h2>Gull</h2>{C}", D], {}, ["Smoke", "Gull"]),
         ([A + B, C + D], {}, [""]),
+        (
+            [
+                A + B,
+                C + D,
+                f"<h1>About the Author</h1>{PREFACE}",
+                "<h1>Also by Ida Marsh</h1><h1>Copyright</h1>",
+            ],
+            {"contents": listed(*NUMBERS[:2])},
+            NUMBERS[:2],
+        ),
+        (
+            ["<p>I</p><p>WINTER</p>", f"<p>1</p><p>Orla</p>{A}{B}", f"<p>2</p><p>Fenwick</p>{C}{D}"],
+            {"contents": listed("Part I: Winter", "Chapter 1: Orla", "Chapter 2: Fenwick")},
+            ["I WINTER 1 Orla", "2 Fenwick"],
+        ),
         (
             [f'<h2>Smoke</h2>{A}<a id="r"/>{B}', f"<h2>Gull</h2>{C}{D}"],
             {"contents": [*listed("Smoke", "Gull"), ("↩", "1.xhtml#r"), ("1", "1.xhtml#r")]},
@@ -354,6 +375,8 @@ def test_the_chapters_of_an_epub(pages, options, expected, version):
         (tagged('<div type="chapter"><head>{}</head>{}</div>', *TITLES), TITLES),
         (tagged("<div>{}{}</div>", "", "", "", ""), [""] * 4),
         (tagged("<p>{}</p>{}", *NUMBERS), NUMBERS),
+        (tagged('<div type="letter">{}{}</div>', "", "", "", ""), [""] * 4),
+        (f'<div>{A}<div type="letter">{B}</div>{C}</div><div>{D}</div>', ["", ""]),
         (tagged('<milestone unit="chapter"/>{}{}', "", "", "", ""), [""] * 4),
         (
             f'<div1 type="book"><head>Part One</head><div2><head>Smoke</head>{A}</div2>'

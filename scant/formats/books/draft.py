@@ -167,9 +167,10 @@ class BookDraft:
             return
         lines, links, level = self._lines, self._links, self.setting.heading
         self._lines, self._links = [], []
-        if self.is_note:
-            self.is_note = False
-        elif level is not None:
+        is_note, self.is_note = self.is_note, False
+        if is_note and level is None:
+            return
+        if level is not None:
             self.add(" ".join(lines), "heading", level)
             self.setting = self.setting._replace(heading=0)
         elif len(lines) > 1 and max(map(len, lines)) > _LONGEST_VERSE:  # <br> stands for <p>

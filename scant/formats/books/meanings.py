@@ -57,7 +57,7 @@ _NAMES: dict[Meaning, str] = {
     "figure": "fig(?:center|left|right|ure) illus(?:tration)?",
     "break": r"(?!no|before)\w*(?:scene|section|space|text|thought|ornamental)(?:break|change|divider)\w*"
     " tb transition dinkus asterism fleuron ornament orn separator divider",
-    "initial": r"dropcaps?\w* dropinitial initial(?:cap)? firstletter lettrine",
+    "initial": r"\w*dropcap\w* dropinitial initial(?:cap)? firstletter lettrine",
     "subtitle": "(?:chap(?:ter)?)?subtitle chaptersubhead(?:ing)?",
     "title": "(?:ch|chap|chapter|part|story)(?:title|head|heading|header|num|number|no|name) cn ct heading",
     "section": "chapter",

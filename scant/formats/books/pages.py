@@ -23,7 +23,7 @@ _BLOCKS = frozenset(
 ).union(HEADINGS)
 _SECTIONS = ("article", "body", "div", "section")
 _NO_TEXT = frozenset(
-    "annotation annotation-xml audio button canvas caption del figcaption iframe noembed noframes noscript rp"
+    "annotation annotation-xml audio button canvas caption figcaption iframe noembed noframes noscript rp"
     " rt script select style template textarea title video xml".split()
 )
 _LEFT_OUT = ("note", "navigation", "unwanted")
@@ -37,6 +37,8 @@ _INITIAL = re.compile(r"[\"'“‘]?[A-Z]")
 _NOTES_LABEL = re.compile(r"(?:chapter )?(?:summary|(?:end ?|foot)?notes?)[:.]?", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"\W*(?:p(?:age|g)?\.? ?)?(?:\d+|[ivxlc]+)?\W*", re.IGNORECASE)
 _PAGE_RULE = re.compile(r"page-?break|\b(?:pb|footnotes?)\b", re.IGNORECASE)
+_NOTE_ID = re.compile(r"note|fn|ftn|#e?n\d", re.IGNORECASE)
+_PAGE_ID = re.compile("#(?:page|pg)", re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -123,7 +125,7 @@ class PageReader:
             return self._initial(node, letter)
         if tag in _BLOCKS:
             return self._block(node, meaning)
-        return self.draft.line(node) if display == "block" else self._inline(node)
+        return self.draft.line(node) if display == "block" and node.size > 3 else self._inline(node)
 
     def _anchor(self, node: Node) -> bool:
         """Record where it stands. Whether it is a note that the text has called."""
@@ -160,23 +162,16 @@ class PageReader:
         return iter(())
 
     def _is_mark(self, node: Node, meaning: Meaning) -> bool:
-        """Whether it is a page number, or calls a note."""
+        """Whether it is a page number, or the mark of a note."""
         if node.size > _LONGEST_MARK or not (meaning in ("mark", "page") or node.tag in ("a", "sup")):
             return False
-        label, link = node.text(), node if node.tag == "a" else node.find("a")
-        href = link.get("href") if link else ""
         if meaning == "page":
-            return _PAGE_NUMBER.fullmatch(label) is not None and not node.find("img")
-        if meaning != "mark":
-            is_raised = node.tag == "sup" or node.find("sup") is not None
-            is_attached = self.draft.last_character.strip() and label.isdigit()
-            if not ("#" in href and NOTE_MARK.fullmatch(label)) and not (
-                is_raised and label in ("*", "†", "‡")
-            ):
-                return False
-            if not (is_raised or is_attached or not label.isalnum()):
-                return False
-        if href and self.draft.last_character:
+            return _PAGE_NUMBER.fullmatch(node.text()) is not None and not node.find("img")
+        link = node if node.tag == "a" else node.find("a")
+        href = link.get("href") if link else ""
+        if meaning != "mark" and not _looks_like_a_mark(node, href):
+            return False
+        if href and self.draft.last_character and not _PAGE_ID.search(href):
             self.called.add(target_of(href, self.page))
         elif link and link is not node:
             self._anchor(link)
@@ -278,6 +273,13 @@ class PageReader:
         if meaning in ("title", "subtitle") and node.size <= LONGEST_HEADING and not node.find(*HEADINGS):
             return 0 if meaning == "subtitle" else STYLED
         return None
+
+
+def _looks_like_a_mark(node: Node, href: str) -> bool:
+    label, is_raised = node.text(), node.tag == "sup" or node.find("sup") is not None
+    if "#" not in href or not NOTE_MARK.fullmatch(label):
+        return is_raised and label in ("*", "†", "‡")
+    return is_raised or not label.isalnum() or _NOTE_ID.search(href) is not None
 
 
 def _is_blank(node: Node) -> bool:

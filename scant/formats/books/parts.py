@@ -12,6 +12,7 @@ from scant.text.book import Book
 from scant.text.bounds import LIST_ENTRY, story_end, story_start
 from scant.text.chapters import split_chapters
 from scant.text.contents import Chapter, Contents
+from scant.text.lines import QUOTES
 from scant.text.matter import has_dialogue, is_byline, kind_of
 from scant.text.paragraphs import split_paragraphs
 from scant.text.series import PART_TITLE
@@ -110,10 +111,13 @@ def _within_labels(
             break
     sure = [one for one in told if _is_sure(one) or book.prose(one.start, one.end) > min(_BLURB, words / 10)]
     first = (sure or told)[0]
-    is_numbered = 2 * sum(map(_is_sure, told)) > len(told)
+    is_numbered = 2 * sum(map(_is_sure, told)) > len(told) - told.index(first)
     last = [
         one for one in told if not is_numbered or _is_sure(one) or book.prose(one.start, one.end) > _STORY
     ][-1]
+    if last is not told[-1]:  # advertisements have headings too
+        closing = next((at for at in range(told[-1].start, last.start, -1) if _says_the_end(book, at)), end)
+        end = end if has_dialogue(book.between(closing, end)) else closing
     for section in sections:
         if section not in labelled:
             continue
@@ -127,6 +131,10 @@ def _within_labels(
     return start, end
 
 
+def _says_the_end(book: Manuscript, place: int) -> bool:
+    return (named := heading_of(book.paragraphs[place].text)) is not None and named.rank == "end"
+
+
 def _is_sure(section: BookSection) -> bool:
     return section.is_chapter or section.number != 0 or section.rank == "episode"
 
@@ -135,7 +143,9 @@ def _has_text(book: Manuscript, section: BookSection) -> bool:
     if book.paragraphs[section.start].is_matter or not (words := book.words(section.start, section.end)):
         return False
     prose = book.prose(section.start, section.end)
-    if section.rank == "end" or (section.heading and section.heading.style == "contents"):
+    if section.rank == "end":
+        return prose > LIST_ENTRY  # a chapter may have that title
+    if section.heading and section.heading.style == "contents":
         return False
     if (section.leads or section.is_part) and not section.is_chapter:
         is_first_chapter = section.body > section.start + 1 or not section.leads
@@ -150,7 +160,9 @@ def _has_plain_prose(book: Manuscript, start: int, end: int) -> bool:
 def _chapter_sections(book: Manuscript, sections: Sequence[BookSection]) -> list[BookSection]:
     """Those that open a chapter. What may be a title page is left to our rules."""
     told = [one for one in sections if _has_text(book, one)]
-    least = min(_TITLE_PAGE, median(book.prose(one.start, one.end) for one in told) / 4) if told else 0
+    if all(_is_labelled(book, one) for one in told):
+        return []
+    least = min(_TITLE_PAGE, median(book.prose(one.start, one.end) for one in told) / 4)
     for at, section in enumerate(told):
         is_name = is_byline(section.label) or any(is_same_title(section.label, name) for name in book.names)
         is_title_page = is_name or section.is_whole or (len(told) == 1 and not section.label)
@@ -238,8 +250,10 @@ def _before_matter(book: Manuscript, start: int, end: int) -> int:
     for at in range(end - 1, start, -1):
         if book.paragraphs[at].is_matter:
             stop, prose = at, 0
-        elif (prose := prose + book.prose(at, at + 1)) > min(_BLURB, book.prose(start, at) / 4):
-            break
+        else:
+            prose += book.prose(at, at + 1)
+            if prose > min(_BLURB, book.prose(start, at) / 4) or book.paragraphs[at].text.startswith(QUOTES):
+                break
     return stop
 
 

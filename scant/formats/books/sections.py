@@ -12,11 +12,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from scant.formats.books.draft import BookDivision
+from scant.formats.books.draft import BookDivision, BookParagraph
 from scant.formats.books.manuscript import Manuscript, heading_of, is_same_title
 from scant.formats.books.pages import STYLED, UNLISTED
 from scant.text.contents import Chapter
 from scant.text.headings import Heading
+from scant.text.matter import kind_of
 
 _GUESSED = 50  # the level of what our rules find
 _LONGEST_CHAPTER = 15_000  # words, as a median: longer ones with numbered sections are parts
@@ -106,7 +107,7 @@ def _telling(book: Manuscript, divisions: Sequence[BookDivision]) -> Iterator[Bo
     filled = [one for one in divisions if one.start < len(book)]
     headed = {one.start for one in filled if _is_headed(book, one.start, one.label)}
     listed = [one.start for one in filled if one.is_listed]
-    has_headings = sum(one.sort == "heading" or _is_numbered(one.text) for one in book.paragraphs) > 2
+    has_headings = sum(map(_may_open_chapter, book.paragraphs)) > 1
     lists_files = has_headings and 2 * sum(start in headed for start in listed) < len(listed)
     places = headed.union(listed)
     for division in filled:
@@ -129,6 +130,11 @@ def _is_idle(entry: BookDivision, is_headed: bool, lists_files: bool) -> bool:
     return not is_headed and lists_files and named is not None and named.number != 0 and not named.title
 
 
+def _may_open_chapter(paragraph: BookParagraph) -> bool:
+    is_heading = paragraph.sort == "heading" and kind_of(paragraph.text) == "chapter"
+    return not paragraph.is_matter and (is_heading or _is_numbered(paragraph.text))
+
+
 def _is_numbered(text: str) -> bool:
     return len(text) < 60 and (named := heading_of(text)) is not None and named.number != 0
 
@@ -148,7 +154,8 @@ def _name(book: Manuscript, section: BookSection) -> None:
             break
     printed = book.paragraphs[section.start].text if book.is_heading(section.start) else ""
     own, listed = heading_of(printed), heading_of(section.label)
-    if own and own.rank != "title":
+    says_less = own and listed and own.rank == "numeral" and listed.rank in ("part", "chapter")
+    if own and own.rank != "title" and not says_less:
         section.heading, section.label = own, printed
     else:
         section.heading = listed or own
@@ -171,13 +178,12 @@ def _level_unlisted(book: Manuscript, sections: Sequence[BookSection]) -> None:
     listed = [one for one in sections if one.is_listed]
     levels = {book.paragraphs[one.start].level: one.level for one in listed}
     alike = {(book.paragraphs[one.start].level, one.rank) for one in listed}
-    lowest = max((one.level for one in listed if not one.is_part), default=0)
     for section in sections:
-        if section.level >= UNLISTED and lowest:
+        if section.level >= UNLISTED:
             level = book.paragraphs[section.start].level
             is_alike = (level, section.rank) in alike or section.rank in ("episode", "matter", "chapter")
-            if section.kind == "chapter" or (level and level in levels and is_alike):
-                section.level = levels.get(level, lowest)
+            if level and level in levels and is_alike:
+                section.level = levels[level]
 
 
 def _joined(book: Manuscript, sections: Sequence[BookSection]) -> list[BookSection]:
@@ -197,7 +203,7 @@ def _joined(book: Manuscript, sections: Sequence[BookSection]) -> list[BookSecti
 def _without_inner(
     book: Manuscript, sections: Sequence[BookSection], divisions: Sequence[BookDivision]
 ) -> list[BookSection]:
-    """Nothing divides a declared chapter, unless the whole book was declared as one."""
+    """Nothing divides a declared chapter, unless a part or the whole book was declared as one."""
     declared = sorted(
         (one.start, -one.end) for one in divisions if one.kind == "chapter" and one.start < one.end
     )
@@ -206,7 +212,8 @@ def _without_inner(
     reach = 0
     for start, end in ((start, -end) for start, end in declared):
         holds = bisect_left(starts, end) - bisect_right(starts, start)
-        if start >= reach and not (holds and 4 * book.words(start, end) > 3 * book.words(0, len(book))):
+        is_most = 4 * book.words(start, end) > 3 * book.words(0, len(book))
+        if start >= reach and holds < (1 if is_most else 2):
             is_inner[start + 1 : end], reach = [True] * (end - start - 1), end
     return [one for one in sections if not is_inner[one.start]]
 
@@ -273,7 +280,10 @@ def _without_subheadings(sections: Sequence[BookSection]) -> list[BookSection]:
 
 
 def _flattened(book: Manuscript, siblings: Sequence[BookSection], words: int) -> Iterator[BookSection]:
-    are_parts = _are_parts(book, siblings)
+    told = [
+        one for one in siblings if one.rank not in ("matter", "episode") and book.prose(one.start, one.end)
+    ]
+    are_parts = _are_parts(book, told)
     for section in siblings:
         children = [one for one in section.children if book.words(one.start, one.end)]
         is_most = 4 * book.words(section.start, section.end) > 3 * words
@@ -282,7 +292,7 @@ def _flattened(book: Manuscript, siblings: Sequence[BookSection], words: int) ->
         elif section.rank == "matter":
             divides = 2 * book.words(section.start, section.end) > words or any(one.kind for one in children)
         else:
-            is_sole = is_most and (len(children) > 1 or not _has_own_prose(book, section))
+            is_sole = is_most and (len(children) > 1 >= len(told) or not _has_own_prose(book, section))
             is_bare = are_parts and not _has_own_prose(book, section)
             divides = section.is_part or is_sole or is_bare or _holds_chapters(section)
         if divides and children:
@@ -305,11 +315,8 @@ def _has_own_prose(book: Manuscript, section: BookSection) -> bool:
     )
 
 
-def _are_parts(book: Manuscript, siblings: Sequence[BookSection]) -> bool:
+def _are_parts(book: Manuscript, told: Sequence[BookSection]) -> bool:
     """Whether these have only titles, and chapters below them. Numbers that start again mark sections."""
-    told = [
-        one for one in siblings if one.rank not in ("matter", "episode") and book.prose(one.start, one.end)
-    ]
     bare = [one for one in told if len(one.children) > 1 and not _has_own_prose(book, one)]
     if 2 * len(bare) <= len(told):
         return False

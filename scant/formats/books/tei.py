@@ -60,6 +60,8 @@ class _TeiReader:
     def visit(self, node: Node) -> Visit:
         draft, tag = self.draft, node.tag
         setting = draft.setting
+        if tag == "figure" and name_meaning(f"{node.get('type')} {node.get('rend')}") == "break":
+            draft.scene_break()
         if tag in _APPARATUS or (tag in ("ref", "ptr") and _calls_a_note(node)):
             return iter(())
         if tag == "include":
@@ -93,7 +95,7 @@ class _TeiReader:
         kind = node.get("type").lower() if node.tag != "text" else ""
         setting = self.draft.setting._replace(depth=self.draft.setting.depth + 1)
         division = BookDivision(0, setting.depth)
-        if kind in _CHAPTERS or (kind == "letter" and not setting.in_chapter and not setting.is_matter):
+        if kind in _CHAPTERS:
             division.kind = "chapter"
             is_story = kind in ("prologue", "epilogue")
             setting = setting._replace(in_chapter=True, is_matter=setting.is_matter and not is_story)
