@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
+from operator import mul
 
 from scant.formats.books.draft import BookParagraph
 from scant.text import matter
@@ -13,6 +14,8 @@ from scant.text.lines import read_lines
 SEPARATOR = "\n\n"
 
 _LONGEST_CREDIT = 400  # characters
+_LONG_LINE = 150  # characters
+_EDGE = 100  # paragraphs at either end of a book, among which its credits stand
 _NO_LETTER = re.compile(r"[\W_]+")
 
 
@@ -36,12 +39,18 @@ def is_same_title(text: str, label: str) -> bool:
     return theirs.startswith(ours) or theirs.endswith(ours) or (is_numbered and theirs in ours)
 
 
-def _is_story(paragraph: BookParagraph) -> bool:
+def _is_story(paragraph: BookParagraph, may_be_credit: bool) -> bool:
     text = paragraph.text
-    if paragraph.sort != "text" or not matter.is_prose(text.split("\n")):
+    if paragraph.sort != "text":
         return False
-    tests = matter.is_imprint, matter.is_credit, matter.is_dedication, matter.is_byline
-    return len(text) > _LONGEST_CREDIT or not any(test(text) for test in tests)
+    if may_be_credit and len(text) <= _LONGEST_CREDIT:
+        tests = matter.is_imprint, matter.is_credit, matter.is_dedication, matter.is_byline
+        if any(test(text) for test in tests):
+            return False
+    is_plainly_prose = (
+        len(text) > _LONG_LINE and text[-1] in '.?!"”’' and "\n" not in text
+    )  # and quick to see
+    return is_plainly_prose or matter.is_prose(text.split("\n"))
 
 
 class Manuscript:
@@ -55,7 +64,8 @@ class Manuscript:
             (one.text.count(" ") + one.text.count("\n") + 1) * (one.sort == "text") for one in paragraphs
         ]
         self._words = [0, *accumulate(words)]
-        self._prose = [0, *accumulate(n * _is_story(one) for n, one in zip(words, paragraphs, strict=True))]
+        edges = (min(at, len(self) - at) < _EDGE for at in range(len(self)))
+        self._prose = [0, *accumulate(map(mul, words, map(_is_story, paragraphs, edges)))]
 
     def __len__(self) -> int:
         return len(self.paragraphs)

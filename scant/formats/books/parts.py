@@ -28,9 +28,10 @@ _NEVER_STORY = ("list", "aside", "transcriber", "footnotes")  # labels that no c
 def find_parts(book: Manuscript, divisions: Sequence[BookDivision], landmark: int) -> Contents:
     """`landmark` is where the book says that its story starts."""
     start, end = _unmarked(book, divisions, landmark)
-    guess = _by_rules(book, start, end)
     marked = marked_sections(book, divisions, start, end)
-    sections = chapter_level(book, with_guessed(book, marked, guess.chapters), end)
+    is_declared = sum(one.kind == "chapter" for one in marked) > 1
+    guess = None if is_declared else _by_rules(book, start, end)
+    sections = chapter_level(book, with_guessed(book, marked, guess.chapters) if guess else marked, end)
     start, end = _within_labels(book, sections, start, end)
     sections = [one for one in sections if start <= one.start < end]
     opening = _chapter_sections(book, sections)

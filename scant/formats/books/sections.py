@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 
 from scant.formats.books.draft import BookDivision, BookParagraph
@@ -17,6 +17,7 @@ from scant.formats.books.manuscript import Manuscript, heading_of, is_same_title
 from scant.formats.books.pages import STYLED, UNLISTED
 from scant.text.contents import Chapter
 from scant.text.headings import Heading
+from scant.text.lines import QUOTES
 from scant.text.matter import kind_of
 
 _GUESSED = 50  # the level of what our rules find
@@ -107,7 +108,7 @@ def _telling(book: Manuscript, divisions: Sequence[BookDivision]) -> Iterator[Bo
     filled = [one for one in divisions if one.start < len(book)]
     headed = {one.start for one in filled if _is_headed(book, one.start, one.label)}
     listed = [one.start for one in filled if one.is_listed]
-    has_headings = sum(map(_may_open_chapter, book.paragraphs)) > 1
+    has_headings = len(list(islice(filter(_may_open_chapter, book.paragraphs), 2))) > 1
     lists_files = has_headings and 2 * sum(start in headed for start in listed) < len(listed)
     places = headed.union(listed)
     for division in filled:
@@ -136,7 +137,8 @@ def _may_open_chapter(paragraph: BookParagraph) -> bool:
 
 
 def _is_numbered(text: str) -> bool:
-    return len(text) < 60 and (named := heading_of(text)) is not None and named.number != 0
+    is_short = len(text) < 60 and not text.startswith(QUOTES)
+    return is_short and (named := heading_of(text)) is not None and named.number != 0
 
 
 def _is_headed(book: Manuscript, place: int, label: str) -> bool:
@@ -237,9 +239,6 @@ def with_guessed(
             ]
             heading = next((one for one in named if one and one.number and one.rank != "part"), named[0])
             added.append(BookSection(start, _GUESSED, chapter.heading, heading=heading, body=body))
-    declared = sum(one.kind == "chapter" for one in marked)
-    if declared > 1 and len(added) < 2 * declared:
-        return list(marked)
     if len(added) < sum(one.level < UNLISTED + STYLED for one in marked):  # only fill gaps in the numbering
         added = [one for one in added if not one.is_chapter or (numbers and one.number not in numbers)]
     return sorted([*marked, *added], key=lambda one: one.start)

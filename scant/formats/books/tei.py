@@ -59,6 +59,8 @@ class _TeiReader:
 
     def visit(self, node: Node) -> Visit:
         draft, tag = self.draft, node.tag
+        if tag in ("w", "pc"):
+            return self._token(node) if tag == "pc" or "join" in node.attributes else iter(node.children)
         setting = draft.setting
         if tag == "figure" and name_meaning(f"{node.get('type')} {node.get('rend')}") == "break":
             draft.scene_break()
@@ -89,7 +91,7 @@ class _TeiReader:
         if tag in _BLOCKS or _DIVISION.fullmatch(tag):
             is_set_off = setting.is_set_off or tag in ("lg", "epigraph", "argument")
             return draft.block(iter(node.children), setting._replace(is_set_off=is_set_off))
-        return self._token(node) if tag in ("w", "pc") else iter(node.children)
+        return iter(node.children)
 
     def _division(self, node: Node) -> Visit:
         kind = node.get("type").lower() if node.tag != "text" else ""
