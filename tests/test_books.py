@@ -212,6 +212,12 @@ ARCHIVE = (
         (f"{A}<h2>Chapter 1</h2>{B}<h2>Chapter 2</h2>{C}<h2>Epilogue</h2>{D}".replace(A, A + A), None),
         (f"<h1>Nets</h1>{A}{B}{C}{D}<h2>About the Author</h2>{PREFACE}", ["Nets"]),
         (A + B + C + D, [""]),
+        (f"<blockquote>{PREFACE * 2}</blockquote>{tagged('<h2>{}</h2>{}', *NUMBERS)}", NUMBERS),
+        (
+            f'<div role="doc-prologue">{A}</div><p>Chapter 1</p>{B}<p>Chapter 2</p>{C}'
+            f'<div role="doc-epilogue">{D}</div>',
+            ["", *NUMBERS[:2], ""],
+        ),
         (f"{tagged('<h2>{}</h2>{}', *NUMBERS)}<p>THE END</p><h2>New Books</h2>{PREFACE}", NUMBERS),
         (
             '<p>Smoke<a href="#Page_1">1</a></p><p>Gull<a href="#Page_2">2</a></p>'

@@ -27,8 +27,7 @@ def command(directory: str, texts: tuple[str, ...], **options: Any) -> None:
     """Lay out a brat project, or add to one.
 
     Each annotator gets a folder with every TEXT, an empty .ann beside each, and brat's configuration.
-    A TEXT is a plain or Project Gutenberg text in UTF-8, or a folder or .zip of them. No annotation is
-    touched.
+    A TEXT is a .txt, EPUB, HTML or TEI file, or a folder or .zip of them. No annotation is touched.
 
     --pre-annotate holds for this run only: pass it again when you add texts or annotators.
     """

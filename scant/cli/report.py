@@ -30,7 +30,8 @@ from scant.cli.common import PATH, example, list_option, note, reading_options, 
 def command(sources: tuple[str, ...], out: str, **options: Any) -> None:
     """Write an offline page of timelines, texts and disputes.
 
-    A plain text, or a folder of them with no annotations, is shown with predicted scenes and VDL.
+    A .txt, EPUB, HTML or TEI file, or a folder of them with no annotations, is shown with predicted scenes
+    and VDL.
     """
     scant.write_report(sources, out, **options)
     if out != "-":

@@ -25,10 +25,10 @@ from scant.cli.texts import finish, running_options, text_options
 @click.option("--scenes", type=click.IntRange(min=1), metavar="N", help="Make exactly N scenes of each text.")
 @running_options
 def command(**options: Any) -> None:
-    """Find the scenes in plain texts.
+    """Find the scenes in stories and books.
 
-    A TEXT is a file, or a folder or .zip of .txt files. Each passage comes with the confidence, from 0 to 1,
-    that it starts where it does. No scene runs across a heading or a scene-break mark, and front matter is
-    not a scene.
+    A TEXT is a .txt, EPUB, HTML or TEI file, or a folder or .zip of them. Each passage comes with the
+    confidence, from 0 to 1, that it starts where it does. No scene runs across a heading or a scene-break
+    mark, and front matter is not a scene.
     """
     finish(scant.segment_files(**options))

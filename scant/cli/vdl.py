@@ -28,10 +28,10 @@ from scant.cli.texts import finish, running_options, text_options
 )
 @running_options
 def command(**options: Any) -> None:
-    """Find visually descriptive language in plain texts.
+    """Find visually descriptive language in stories and books.
 
-    A TEXT is a file, or a folder or .zip of .txt files. A sentence's class is 0 (not VDL), 1 (wholly) or
-    2 (partly). Project Gutenberg's header and licence are passed over.
+    A TEXT is a .txt, EPUB, HTML or TEI file, or a folder or .zip of them. A sentence's class is 0 (not
+    VDL), 1 (wholly) or 2 (partly). Project Gutenberg's header and licence are passed over.
     """
     done = scant.find_vdl_in_files(**options)
     if done.summary and done.format == "brat":

@@ -47,9 +47,7 @@ def _is_story(paragraph: BookParagraph, may_be_credit: bool) -> bool:
         tests = matter.is_imprint, matter.is_credit, matter.is_dedication, matter.is_byline
         if any(test(text) for test in tests):
             return False
-    is_plainly_prose = (
-        len(text) > _LONG_LINE and text[-1] in '.?!"”’' and "\n" not in text
-    )  # and quick to see
+    is_plainly_prose = len(text) > _LONG_LINE and text[-1] in '.?!"”’' and "\n" not in text
     return is_plainly_prose or matter.is_prose(text.split("\n"))
 
 

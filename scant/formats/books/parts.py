@@ -29,7 +29,8 @@ def find_parts(book: Manuscript, divisions: Sequence[BookDivision], landmark: in
     """`landmark` is where the book says that its story starts."""
     start, end = _unmarked(book, divisions, landmark)
     marked = marked_sections(book, divisions, start, end)
-    is_declared = sum(one.kind == "chapter" for one in marked) > 1
+    declared = [book.words(one.start, one.end) for one in divisions if one.kind == "chapter" and one.end]
+    is_declared = len(declared) > 1 and 4 * sum(declared) > 3 * book.words(start, end)
     guess = None if is_declared else _by_rules(book, start, end)
     sections = chapter_level(book, with_guessed(book, marked, guess.chapters) if guess else marked, end)
     start, end = _within_labels(book, sections, start, end)
@@ -236,7 +237,7 @@ def _chapter(book: Manuscript, first: int, section: BookSection, end: int) -> Ch
 
 def _story_before(book: Manuscript, start: int, first: int, end: int) -> int:
     """Where any story ahead of the first chapter starts, with its title."""
-    if not book.prose(start, first):
+    if not _has_plain_prose(book, start, first) and book.prose(start, first) <= PART_TITLE:  # an epigraph
         return first
     lines = _lines(book.between(start, end))
     found = story_start(lines, lines.line_from(book.offsets[first] - book.offsets[start]))
