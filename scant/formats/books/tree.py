@@ -98,9 +98,6 @@ class _TreeBuilder:
         node.children.append(data)
         node.size += len(data.strip())
 
-    def comment(self, text: str) -> None:
-        pass
-
     def close(self) -> Node:
         return self.open[0]
 
