@@ -1,4 +1,4 @@
-"""The shipped segmenter's figures: `python benchmarks/segment.py COMMAND`, with `classics` fetched.
+"""The shipped segmenter's figures: `python benchmarks/segment.py COMMAND`, with classics@1.0.0 fetched.
 
 layouts SOURCE...   its scores with headings hidden, and with no paragraph breaks
 speed NOVEL [BERT]  its speed on a text, beside that of a saved `bert` model

@@ -96,7 +96,7 @@ def test_the_shipped_tagger_is_small_and_needs_no_heavy_library():
 
 
 def test_the_shipped_tagger_read_the_training_books_and_no_other():
-    manifest = scant.load_corpus("classics").release.manifest
+    manifest = scant.load_corpus("classics", version="1.0.0").release.manifest
     read = set(scant.load_model("vdl").provenance.texts)
     for one in manifest.documents:
         digests = one.text_sha256, manifest.originals[one.original].sha256

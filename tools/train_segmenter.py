@@ -1,6 +1,6 @@
 """Retrain the shipped scene segmenter: `python tools/train_segmenter.py NOVELS OUT`.
 
-NOVELS is a folder with the files that `classics` was cut from, whose addresses are in its manifest, and
+NOVELS is a folder with the files that classics@1.0.0 was cut from, whose addresses are in its manifest, and
 those in OTHER_BOOKS. The teachers label these and the books of the train split, and no other.
 """
 
