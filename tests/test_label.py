@@ -150,3 +150,33 @@ def test_whatever_passes_the_check_passes_validate(tmp_path_factory, lines):
     (folder / "sheets/answers/a.txt").write_text("".join(rows))
     done = scant.label(folder / "a.txt", folder / "out", sheets=folder / "sheets")
     assert done.faults or not scant.validate(folder / "out").problems
+
+
+def test_a_sheet_that_is_answered_twice_is_named(cli):
+    answer(ANSWER)
+    answer(ANSWER, "copy.txt")
+    assert "copy.txt:2: ch1 is answered a second time" in cli(*LABEL, code=1).stderr
+
+
+def test_a_header_may_hold_anything(cli):
+    answer(f"# \x1b\0{'long ' * 100}\n0 NON 1\n")
+    assert "there is no sheet \\x1b\\x00long" in cli(*LABEL, code=1).stderr
+
+
+def test_dots_at_the_end_of_quoted_words_are_punctuation():
+    answer("# ch1\n0 VDL ...the stove...\n")
+    scant.label("ch1.txt", "out", sheets="sheets", task="vdl")
+    assert [one.quote(TEXT) for one in scant.read("out")["ch1"].spans] == ["the stove"]
+
+
+@pytest.mark.parametrize(
+    ("names", "casts"),
+    [(["01", "02"], ["book"]), (["nets_01", "nets_02"], ["nets"]), (["gull", "nets"], ["gull", "nets"])],
+)
+def test_chapters_share_a_cast_and_stories_do_not(names, casts):
+    Path("texts").mkdir()
+    for name in names:
+        Path("texts", f"{name}.txt").write_text(TEXT)
+        answer(ANSWER.replace("ch1", name), f"{name}.txt")
+    scant.label("texts", "out", sheets="sheets")
+    assert sorted(path.stem for path in Path("sheets").glob("*.cast")) == casts

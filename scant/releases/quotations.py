@@ -97,7 +97,7 @@ def _bare(record: Record, quoting: Collection[str], lost: Counter[str]) -> Recor
         said = attributes_in(record)
         text = " ".join(layers_in(record)) or note_for(said, disputes)
         lost["notes' wording"] += text != record.text.strip()
-        if NAME in quoting and said.pop(NAME, None):
+        if NAME in quoting and said.pop(NAME, ""):
             lost[f"values of {NAME}"] += 1
             text = note_for(said, disputes)
         target = re.sub(r"^sent:(?![0-9]+$).*", "sent:1", record.target)

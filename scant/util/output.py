@@ -157,19 +157,14 @@ def write_folder(
 ) -> None:
     """Add files to a folder. If one would replace a different file, none is written, unless forced."""
     folder = Path(out)
-    if folder.is_file():
-        raise UsageError(f"{folder} is a file; name a folder to write into")
-    require_unsealed(folder)
+    require_folder(folder)
     with _staging(folder, scratch) as temporary:
         changed = []
         for name, content in files:
             target = folder / (name := as_on_disk(folder, name))
             if target.exists() and target.read_bytes() == content:
                 continue
-            if target.exists() and target.suffix == ".txt" and not has_annotation(target):
-                raise ScantError(f"{target} is another text; move it, or write to another folder")
-            if target.exists() and not force:
-                raise _differs(target, "folder")
+            require_room(target, force)
             write_new(temporary, name, content)
             changed.append(name)
         for below in {(folder / name).parent for name in changed} - {folder}:
@@ -177,6 +172,20 @@ def write_folder(
         for name in changed:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (temporary / name).replace(folder / name)
+
+
+def require_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file; name a folder to write into")
+    require_unsealed(folder)
+
+
+def require_room(target: Path, force: bool) -> None:
+    """Refuse to give other content to a file in an output folder."""
+    if target.exists() and target.suffix == ".txt" and not has_annotation(target):
+        raise ScantError(f"{target} is another text; move it, or write to another folder")
+    if target.exists() and not force:
+        raise _differs(target, "folder")
 
 
 def write_new(folder: Path, name: str, content: bytes) -> None:

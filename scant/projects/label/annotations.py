@@ -22,6 +22,11 @@ from scant.schema import (
 from scant.text.offsets import Range
 
 
+def origin_name(llm: str) -> str:
+    """A note holds the labeller's name as one word."""
+    return "-".join(llm.split()) or "unnamed-labeller"
+
+
 def labelled(document: Document, answers: Sequence[Answer], task: str, labeller: str) -> Document:
     """The document with the task's layers replaced. Each span names the labeller as its origin."""
     if task == "vdl":

@@ -98,6 +98,8 @@ class _SceneReader:
             raise AnswerError(f"'{excerpt(head)}' is not like `3-17 SDS 2 b sequence` or `18 NON 1`")
         sentences, expected = _sentences(found, self.sheet), self.expected
         self.expected = sentences.stop
+        if sentences.start == self.sheet.numbers[0] and expected > self.sheet.numbers[-1]:
+            raise AnswerError(f"{self.sheet.name} is answered a second time here; keep one answer")
         if sentences.start != expected:
             raise AnswerError(f"the next segment should start at {expected}")
         kind, grade, scene, link = _TYPES[found[3]], found[4], found[5], found[6]
@@ -156,6 +158,8 @@ class _SceneReader:
                 extent = _find(found[2], self.sheet, int(found[1]))
                 if len(name := found[3] or found[2]) > _LONGEST_NAME and kind == CHARACTER:
                     raise AnswerError(f"a name has at most {_LONGEST_NAME} characters")
+                if found[3] and not (name.isprintable() and _WORD.search(name)):
+                    raise AnswerError(f"'{excerpt(name)}' is no name")
                 yield Span("", kind, (extent,), Attributes({NAME: name} if kind == CHARACTER else {}))
 
 
@@ -201,7 +205,8 @@ def _find(phrase: str, sheet: Sheet, sentence: int, earliest: int = 0) -> Range:
     if phrase == "*" and (words := list(_WORD.finditer(text, start, end))):
         return words[0].start(), words[-1].end()
     position, edges = max(start, earliest), list[int]()
-    for part in phrase.split("..."):
+    # Dots at either end are the text's own.
+    for part in list(filter(_WORD.search, phrase.split("..."))) or [""]:
         pattern = r"[\W_]+".join(_WORD.findall(part))
         found = pattern and re.compile(rf"(?<![^\W_]){pattern}(?![^\W_])").search(text, position, end)
         if not found:

@@ -1,7 +1,8 @@
 """A book's list of characters, which passes from each sheet to the next so that names stay the same."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from scant.corpus.works import works_of
 from scant.projects.label.answers import Answer
 from scant.schema import NAME
 
@@ -16,7 +17,9 @@ class CastList:
         rows = (line.partition("\t") for line in written.splitlines() if line.strip())
         self._mentions = {name.strip(): list(filter(None, words.split("; "))) for name, _, words in rows}
 
-    def add(self, answers: Iterable[Answer]) -> None:
+    def add(self, answers: Iterable[Answer]) -> bool:
+        """Says whether anything was new."""
+        before = str(self)
         for answer in answers:
             for span in answer.characters:
                 name, words = str(span.attributes[NAME]), span.quote(answer.sheet.layout.text)
@@ -27,6 +30,7 @@ class CastList:
                     and len(known) < _MOST_MENTIONS
                 ):
                     known.append(words)
+        return str(self) != before
 
     def __str__(self) -> str:
         return "".join(
@@ -34,6 +38,7 @@ class CastList:
         )
 
 
-def book_of(document_id: str) -> str:
-    """Texts in one folder share a cast, as the chapters of a book do."""
-    return document_id.rpartition("/")[0] or document_id
+def books_of(ids: Sequence[str]) -> dict[str, str]:
+    """Texts in one sub-folder share a cast, and so do others whose names may be those of chapters."""
+    works = works_of(dict.fromkeys(name for name in ids if "/" not in name))
+    return {name: name.rpartition("/")[0] or works[name] or "book" for name in ids}
