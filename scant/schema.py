@@ -43,6 +43,8 @@ GRADE, END_GRADE = "grade", "end_grade"
 GRADES = (1, 2, 3)
 NAME = "name"
 """A Character's name in the book's cast."""
+OPTIONAL_ATTRIBUTES = (GRADE, END_GRADE, NAME)
+"""Those that the guidelines define."""
 CONFIDENCE = "confidence"
 ORIGIN = "origin"
 """The name of the model that predicted a span."""

@@ -133,3 +133,61 @@ def test_min_grade_says_which_side_has_no_grades(cli, tmp_path):
     assert "No grades in gold" in output and "of grade 2 or more" in output
     assert scant.evaluate(gold, found, min_grade=2).mean["recall"] == 0.25
     cli("evaluate", gold, found, "--min-grade", 4, code=2)
+
+
+NAMES = (0, "Ines Varga"), (1, 'Pal <"the Elder"> & Son; Ltd'), (1, "Ines Varga")
+
+
+def marks(document):
+    return [(span.type, span.fragments, dict(span.attributes)) for span in document.spans]
+
+
+def test_xml_carries_grades_and_names_and_counts_none_as_dropped(cli, tmp_path):
+    source = saved(story := graded(*FIRST, names=NAMES), tmp_path / "brat")
+    assert "dropped" not in cli("export", source, "--format", "sceneml", "-o", tmp_path / "xml").stderr
+    assert marks(scant.read(tmp_path / "xml")["ch1"]) == marks(story)
+    with (source / "ch1.ann").open("a") as ann:
+        ann.write("#9\tAnnotatorNotes T0\tsure?\n")
+    assert "dropped: 1" in cli("export", source, "--format", "sceneml", "-o", tmp_path / "again").stderr
+
+
+def test_xml_may_name_a_character_in_the_text_or_in_its_scene(tmp_path):
+    (tmp_path / "a.xml").write_text(
+        '<sceneml><scene id="s"><character name=" Orla\n Venn">She</character></scene>'
+        '<sds scene="s" grade="7"><character>She</character> saw <character name="Pal">him</character>.</sds>'
+        "</sceneml>"
+    )
+    assert [one.attributes for one in scant.read(tmp_path)["a"].spans] == [
+        *({"grade": 7}, {"name": "Orla Venn"}, {"name": "Pal"})
+    ]
+    assert [one.code for one in scant.validate(tmp_path).problems] == ["bad-grade"]
+
+
+def test_a_docbin_carries_grades_and_names(tmp_path):
+    spacy = pytest.importorskip("spacy")
+    scant.export([graded(*FIRST, names=NAMES[:2])], tmp_path / "a.spacy", format="spacy")
+    [doc] = spacy.tokens.DocBin().from_disk(tmp_path / "a.spacy").get_docs(spacy.vocab.Vocab())
+    assert doc.spans["segments"].attrs == {"grade": [3, 3, 1, 1, 2], "end_grade": [None, None, 2, None, None]}
+    for characters in doc.ents, doc.spans["entities"]:
+        assert [one.kb_id_ for one in characters] == [name for _, name in NAMES[:2]]
+
+
+def test_the_report_names_a_cast_by_name(cli, tmp_path):
+    cli("report", saved(graded(*FIRST, names=NAMES), tmp_path / "a"), "-o", tmp_path / "page.html")
+    assert "<span>Ines Varga, Pal &lt;" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_a_consensus_keeps_the_commonest_grade_and_name(tmp_path):
+    passes = {
+        "a": graded((0, 2, "SDS", 1, 1), (6, 11, "SDS", 2), names=[(0, "Pal"), (7, "Pal"), (7, "Ines")]),
+        "b": graded((0, 2, "SDS", 3, 2), (6, 11, "SDS"), names=[(0, "Ines"), (7, "Ines"), (7, "Marie")]),
+        "c": graded(
+            (0, 2, "SDS", 3), (3, 5, "ST", 2), (6, 11, "SDS"), names=[(0, "Ines"), (7, "Marie"), (7, "Ines")]
+        ),
+    }
+    for name, document in passes.items():
+        saved(document, tmp_path / "project" / name)
+    scant.adjudicate(tmp_path / "project", tmp_path / "out", window=0)
+    assert not scant.validate(tmp_path / "out").problems
+    expected = graded((0, 2, "SDS", 3, 2), (6, 11, "SDS", 2), names=[(0, "Ines"), (7, "Ines"), (7, "Marie")])
+    assert marks(scant.read(tmp_path / "out")["ch1"]) == marks(expected)

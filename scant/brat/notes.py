@@ -28,7 +28,7 @@ _NAMED = re.compile(r'(?:^|;) *[Nn]ame: *(?:"([^"]*;[^"]*)"|([^;\s][^;]*))')
 def attributes_in(record: Attribute | Note) -> dict[str, Value]:
     """What a record says of the span that it points at."""
     if isinstance(record, Attribute):
-        return {record.type: True if record.value is None else _typed(record.type, record.value)}
+        return {record.type: True if record.value is None else typed(record.type, record.value)}
     if record.type != ANNOTATOR_NOTES:
         return {}
     name, rest = _without_name(record.text)
@@ -81,7 +81,8 @@ def _without_name(text: str) -> tuple[str, str]:
     return (found[1] or found[2]).strip(), (text[: found.start()] + text[found.end() :]).lstrip("; ")
 
 
-def _typed(name: str, value: str) -> Value:
+def typed(name: str, value: str) -> Value:
+    """An attribute's value, from a format that holds only text."""
     try:
         number = NUMERIC_ATTRIBUTES[name](value)
     except (KeyError, ValueError):

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, BinaryIO
 from scant.document import Document
 from scant.errors import ScantError, UsageError
 from scant.formats.writer import Writer, lost_records
+from scant.labels.grades import grade_of
 from scant.labels.tokens import SNAPPED, SPLIT, Tagger
 from scant.package import require
-from scant.schema import ENTITY_LAYER, LAYER_OF
+from scant.schema import END_GRADE, ENTITY_LAYER, GRADE, LAYER_OF, NAME, OPTIONAL_ATTRIBUTES, SEGMENT_LAYER
 from scant.text.paragraphs import trim
 from scant.util.checkpoints import Piece
 
@@ -38,7 +39,7 @@ class DocBinWriter(Writer):
         doc, changes = to_doc(document, Vocab())
         alone = new_bin()
         alone.add(doc)
-        return Piece(alone.to_bytes(), changes + lost_records(document))
+        return Piece(alone.to_bytes(), changes + lost_records(document, OPTIONAL_ATTRIBUTES))
 
     def join(self, contents: Iterable[bytes], stream: BinaryIO) -> None:
         docs = new_bin()
@@ -63,17 +64,21 @@ def to_doc(document: Document, vocab: "Vocab") -> tuple["Doc", Counter[str]]:
     scene_of = document.annotation.scene_ids()
     changes: Counter[str] = Counter()
     groups = defaultdict(list)
+    segments = []
     for span in document.spans:
         pieces = [trim(text, *piece) for piece in span.pieces(text)]
         changes[SPLIT] += len(pieces) > 1
         for start, end in pieces:
-            scene = scene_of.get(span.id, "")
+            scene, name = scene_of.get(span.id, ""), str(span.attributes.get(NAME, ""))
             if start < end and (
-                marked := doc.char_span(start, end, span.type, alignment_mode="expand", span_id=scene)
+                marked := doc.char_span(start, end, span.type, name, alignment_mode="expand", span_id=scene)
             ):
                 changes[SNAPPED] += (marked.start_char, marked.end_char) != (start, end)
                 groups[LAYER_OF.get(span.type, ENTITY_LAYER)].append(marked)
+                segments += [span] * (LAYER_OF.get(span.type) == SEGMENT_LAYER)
     doc.spans.update(groups)
+    for key in (GRADE, END_GRADE) if segments else ():
+        doc.spans[SEGMENT_LAYER].attrs[key] = [grade_of(span, key) for span in segments]
     if groups["entities"]:
         doc.set_ents(filter_spans(groups["entities"]))
         changes["overlapping entities kept in doc.spans only"] += len(groups["entities"]) - len(doc.ents)

@@ -9,7 +9,8 @@ from itertools import pairwise
 from typing import NamedTuple
 from xml.parsers import expat
 
-from scant.annotation import Annotation, Relation, Scene, Span, overlaps
+from scant.annotation import Annotation, Relation, Scene, Span, Value, overlaps
+from scant.brat.notes import typed
 from scant.document import Document, Stored, Unplaced
 from scant.errors import FormatError, ScantError
 from scant.formats.writer import Writer, lost_exact_segments, lost_records
@@ -18,6 +19,7 @@ from scant.schema import (
     CHARACTER,
     ENTITY_TYPES,
     LOCATION,
+    OPTIONAL_ATTRIBUTES,
     SAME_SCENE,
     SDS,
     SEGMENT_TYPES,
@@ -49,7 +51,10 @@ class SceneMlWriter(Writer):
 
     def piece(self, document: Document) -> Piece:
         content, lost = _written(document)
-        return Piece(content.encode(), lost + lost_exact_segments(document) + lost_records(document))
+        return Piece(
+            content.encode(),
+            lost + lost_exact_segments(document) + lost_records(document, OPTIONAL_ATTRIBUTES),
+        )
 
 
 def _written(document: Document) -> tuple[str, Counter[str]]:
@@ -93,7 +98,12 @@ def _entities_of(scene: Scene) -> tuple[Span, ...]:
 
 def _entity_element(span: Span, text: str) -> str:
     tag, offsets = span.type.lower(), ";".join(f"{start} {end}" for start, end in span.pieces(text))
-    return f'    <{tag} offsets="{offsets}">{escape(_mention(span, text))}</{tag}>'
+    return f'    <{tag} offsets="{offsets}"{_optional(span)}>{escape(_mention(span, text))}</{tag}>'
+
+
+def _optional(span: Span) -> str:
+    values = ((name, str(span.attributes[name])) for name in OPTIONAL_ATTRIBUTES if name in span.attributes)
+    return "".join(f' {name}="{escape(_NOT_IN_XML.sub(" ", value))}"' for name, value in values)
 
 
 def _mention(span: Span, text: str) -> str:
@@ -111,7 +121,7 @@ def _marked_text(document: Document) -> Iterator[str]:
         scene = f' scene_id="{scene_of[span.id]}"' if span.type == SDS else ""
         yield _escaped(text[position : span.start])
         name = escape(_NOT_IN_XML.sub("", span.id))
-        yield f'<{tag} id="{name}"{scene}>{_escaped(text[span.start : span.end])}</{tag}>'
+        yield f'<{tag} id="{name}"{scene}{_optional(span)}>{_escaped(text[span.start : span.end])}</{tag}>'
         position = span.end
     yield _escaped(text[position:])
 
@@ -153,6 +163,7 @@ class _Listed(NamedTuple):
     pieces: list[Range] | None
     """Empty if they are to be looked for, and None if it has no place."""
     line: int
+    optional: Mapping[str, Value] = {}
 
 
 class _Reader:
@@ -175,7 +186,7 @@ class _Reader:
         self.scene: str | None = None
         self.list_depth = -1
         self.mention: list[str] = []
-        self.marked: list[tuple[str, str | None, Range]] = []
+        self.marked: list[tuple[str, str | None, Range, Mapping[str, Value]]] = []
         self.entities: dict[str, list[_Listed]] = defaultdict(list)
         self.labels: dict[str, list[_Listed]] = defaultdict(list)
         """What the attributes of each `<scene>` name."""
@@ -229,16 +240,19 @@ class _Reader:
     def end(self, _: str) -> None:
         tag, attributes, start, first_word, line = self.open.pop()
         self.text_ended |= tag == "text"
+        given = ((name, " ".join(attributes.get(name, "").split())) for name in OPTIONAL_ATTRIBUTES)
+        optional = {name: typed(name, value) for name, value in given if value}
         if tag in _SEGMENTS:
             scene = attributes.get("scene_id", attributes.get("scene"))
-            self.marked.append((_SEGMENTS[tag], scene, (start, self.length)))
+            self.marked.append((_SEGMENTS[tag], scene, (start, self.length), optional))
         elif self.scene is None and tag in _ENTITIES and start < self.length:
-            self.marked.append((_ENTITIES[tag], None, (start, self.length)))
+            self.marked.append((_ENTITIES[tag], None, (start, self.length), optional))
         elif tag in _ENTITIES:
             words = "".join(self.mention[first_word:]).strip() or attributes.get("name", "")
             self.listed_characters += len(words)  # nested ones repeat their words
             require_at_most(MAX_FILE_BYTES, self.listed_characters, "characters in listed entities")
-            listed = _Listed(_ENTITIES[tag], words, self.pieces(tag, attributes.get("offsets", "")), line)
+            pieces = self.pieces(tag, attributes.get("offsets", ""))
+            listed = _Listed(_ENTITIES[tag], words, pieces, line, optional)
             self.entities[_NO_SCENE if self.scene is None else self.scene].append(listed)
         elif self.scene is not None and tag == "scene":
             for name, kind in _SCENE_ATTRIBUTES.items():
@@ -265,39 +279,41 @@ def _assemble(reader: _Reader, text: str) -> tuple[Annotation, tuple[Unplaced, .
     relations: list[Relation] = []
     members: dict[str, list[Span]] = defaultdict(list)
 
-    def add_span(kind: str, pieces: list[Range]) -> Span:
+    def add_span(kind: str, pieces: list[Range], optional: Mapping[str, Value]) -> Span:
         inside = all(0 <= start < end <= len(text) for start, end in pieces)
         if not (inside and any(text[start:end].strip() for start, end in pieces)):
             raise FormatError(f"a {kind} at offset {pieces[0][0]} covers no text")
-        spans.append(Span(f"T{len(spans) + 1}", kind, tuple(pieces)))
+        spans.append(Span(f"T{len(spans) + 1}", kind, tuple(pieces)).with_attributes(**optional))
         return spans[-1]
 
     def add_relation(kind: str, source: Span, target: Span) -> None:
         relations.append(Relation(f"R{len(relations) + 1}", kind, source.id, target.id))
 
-    placed = [pieces for listed in reader.entities.values() for _, _, pieces, _ in listed if pieces]
-    extents = [extent for _, _, extent in reader.marked] + [(one[0][0], one[-1][1]) for one in placed]
+    placed = [one.pieces for listed in reader.entities.values() for one in listed if one.pieces]
+    extents = [extent for _, _, extent, _ in reader.marked] + [(one[0][0], one[-1][1]) for one in placed]
     require_modest_cover(extents, len(text))
-    for kind, scene, extent in reader.marked:
-        span = add_span(kind, [trim(text, *extent)])
+    for kind, scene, extent, optional in reader.marked:
+        span = add_span(kind, [trim(text, *extent)], optional)
         if kind == SDS and scene is not None:
             members[scene].append(span)
             if len(members[scene]) > 1:
                 add_relation(SAME_SCENE, members[scene][0], span)
     mentions, unplaced, searched = _Mentions(text), [], 0
-    marked = {(span.type, span.fragments) for span in spans}
+    marked = {(span.type, span.fragments): at for at, span in enumerate(spans)}
     for scene in dict.fromkeys([*reader.entities, *reader.labels]):
         extents = [(0, len(text))] if scene == _NO_SCENE else [one.fragments[0] for one in members[scene]]
         listed = _with_labels(reader.entities[scene], reader.labels[scene])
         # Starting a search takes as long as reading some hundred characters.
         searched += sum(end - start + 500 for start, end in extents) * sum(one.pieces == [] for one in listed)
         require_at_most(MAX_SEARCHED, searched, "characters searched for entities without `offsets`")
-        for kind, words, given, line in listed:
+        for kind, words, given, line, optional in listed:
             pieces = mentions.next(kind, words, scene, extents) if given == [] else given
             if not pieces:
                 unplaced.append(Unplaced(kind, words, members[scene][0].id if members[scene] else None, line))
-            elif (kind, tuple(pieces)) not in marked:  # the text may mark what its scene lists too
-                found = _mention(add_span(kind, pieces), text)
+            elif (at := marked.get((kind, tuple(pieces)))) is not None:  # the text marks it too
+                spans[at] = spans[at].with_attributes(**optional)
+            else:
+                found = _mention(add_span(kind, pieces, optional), text)
                 if given and words and found.split() != words.split():
                     raise FormatError(
                         f"the {kind} {words[:40]!r} is not at its offsets, so the text has changed; "

@@ -3,10 +3,12 @@
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO, ClassVar
 
+from scant.brat import Attribute, Note, parse
+from scant.brat.notes import attributes_in, remark_in
 from scant.document import Document
 from scant.text.offsets import Range
 from scant.text.paragraphs import split_lines
@@ -61,10 +63,13 @@ def lost_exact_segments(document: Document) -> Counter[str]:
     return Counter({what: int(bool(document.untouched and document.untouched.exact_segments))})
 
 
-def lost_records(document: Document) -> Counter[str]:
-    """What a format without attributes cannot keep."""
+def lost_records(document: Document, kept: Collection[str] = ()) -> Counter[str]:
+    """What is lost in a format that has no attributes but those that are `kept`."""
     if document.stored and document.stored.standoff:
         count = len(_BRAT_EXTRA.findall("\n" + document.standoff))
+        for _, _, record in parse(document.standoff) if count and kept else ():
+            if isinstance(record, Attribute) or (isinstance(record, Note) and not remark_in(record)):
+                count -= bool(said := attributes_in(record)) and said.keys() <= {*kept}
     else:
-        count = sum(bool(span.attributes) for span in document.spans)
+        count = sum(not span.attributes.keys() <= {*kept} for span in document.spans)
     return Counter({"notes, attributes, events and normalizations dropped": count})

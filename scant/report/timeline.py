@@ -132,7 +132,7 @@ def _name(scene: Scene, text: str) -> SceneName:
 def _mentions(spans: Iterable[Span], text: str) -> str:
     distinct: dict[str, str] = {}
     for span in spans:
-        quote = span.quote(text)
+        quote = span.name(text) or ""
         distinct.setdefault(quote.casefold(), quote)
     return _shortened(", ".join(distinct.values()), _LONGEST_NAME)
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Literal, NamedTuple, TypeVar
 
-from scant.annotation import Annotation, Relation, Span
+from scant.annotation import Annotation, Relation, Span, Value
 from scant.brat.disputes import DISPUTE
 from scant.brat.writer import standoff_of
 from scant.document import Document
@@ -43,6 +43,12 @@ def winner(votes: Mapping[str, Choice]) -> Choice:
     return next(iter(tally(votes)))
 
 
+def winner_of_given(votes: Mapping[str, Choice | None]) -> Choice | None:
+    """For what is optional, so that leaving it out is no vote."""
+    given = {annotator: choice for annotator, choice in votes.items() if choice is not None}
+    return winner(given) if given else None
+
+
 def status_of(support: int, voters: int) -> Status:
     """What becomes of a proposal. Exactly half settles nothing."""
     if support == voters:
@@ -67,8 +73,9 @@ class Draft:
         self.decisions: list[Decision] = []
         self._disputes: list[tuple[Span | None, Decision]] = []
 
-    def add_span(self, kind: str, pieces: Iterable[Range]) -> Span:
-        self.spans.append(Span(f"T{len(self.spans) + 1}", kind, tuple(pieces)))
+    def add_span(self, kind: str, pieces: Iterable[Range], **attributes: Value | None) -> Span:
+        given = {name: value for name, value in attributes.items() if value is not None}
+        self.spans.append(Span(f"T{len(self.spans) + 1}", kind, tuple(pieces)).with_attributes(**given))
         return self.spans[-1]
 
     def add_relation(self, kind: str, source: Span, target: Span) -> None:

@@ -7,9 +7,10 @@ from math import inf
 from typing import NamedTuple
 
 from scant.annotation import Annotation, Span
+from scant.labels.grades import grade_of
 from scant.labels.sentences import SentenceGrid, partition
-from scant.projects.consensus.draft import Draft, status_of, tally, winner_status
-from scant.schema import NON_SCENE, SDS, ST
+from scant.projects.consensus.draft import Draft, status_of, tally, winner_of_given, winner_status
+from scant.schema import END_GRADE, NON_SCENE, SDS, SEGMENT_TYPES, ST
 from scant.text.offsets import Range
 from scant.text.paragraphs import trim
 
@@ -25,6 +26,8 @@ class OwnSegment(NamedTuple):
     type: str
     scene: str | None
     sentence: int
+    grade: int | None
+    """That of the cut at which it opens."""
 
 
 class Cut(NamedTuple):
@@ -32,6 +35,7 @@ class Cut(NamedTuple):
     start: int
     previous_end: int
     annotator: str
+    grade: int | None
 
 
 class Division:
@@ -39,10 +43,14 @@ class Division:
 
     def __init__(self, annotation: Annotation, grid: SentenceGrid) -> None:
         self.all = []
+        spans = annotation.select(*SEGMENT_TYPES)
+        grades = {span.start: grade_of(span) for span in spans}
+        end_grades = {span.end: grade_of(span, END_GRADE) for span in spans}
         for kind, scene, start, end in partition(annotation, len(grid.text)):
             first, last = grid.touched(start, end)
             if first <= last:
-                self.all.append(OwnSegment(*trim(grid.text, start, end), kind, scene, first))
+                grade = (end_grades if kind == NON_SCENE else grades).get(start)
+                self.all.append(OwnSegment(*trim(grid.text, start, end), kind, scene, first, grade))
         self._starts = [piece.start for piece in self.all]
 
     def within(self, start: int, end: int) -> Sequence[OwnSegment]:
@@ -65,7 +73,7 @@ def settle_segments(
     draft: Draft, sides: Mapping[str, Division], grid: SentenceGrid, reach: int
 ) -> list[Span]:
     cuts = [
-        Cut(piece.sentence, piece.start, previous.end, annotator)
+        Cut(piece.sentence, piece.start, previous.end, annotator, piece.grade)
         for annotator, pieces in sides.items()
         for previous, piece in pairwise(pieces.all)
     ]
@@ -73,7 +81,18 @@ def settle_segments(
     starts = [min(pieces.all[0].start for pieces in sides.values()), *(cut.start for cut in made)]
     ends = [*(cut.previous_end for cut in made), max(pieces.all[-1].end for pieces in sides.values())]
     extents = [trim(draft.text, start, end) for start, end in zip(starts, ends, strict=True)]
-    spans = [_settle_type(draft, extent, sides, grid) for extent in extents if extent[0] < extent[1]]
+    opening = winner_of_given({annotator: pieces.all[0].grade for annotator, pieces in sides.items()})
+    grades = [opening, *(cut.grade for cut in made)]
+    pieces = [
+        (extent, grade, {annotator: own.type_of(*extent) for annotator, own in sides.items()})
+        for extent, grade in zip(extents, grades, strict=True)
+        if extent[0] < extent[1]
+    ]
+    end_grades = [grade if _commonest_type(votes) == NON_SCENE else None for _, grade, votes in pieces[1:]]
+    spans = []
+    for (extent, grade, votes), end_grade in zip(pieces, [*end_grades, None], strict=False):
+        spans.append(_settle_type(draft, extent, votes, grade=grade, end_grade=end_grade))
+        _note_outvoted_stretches(draft, extent, _commonest_type(votes), sides, grid)
     return [span for span in spans if span]
 
 
@@ -109,21 +128,22 @@ def _settle_cut(draft: Draft, group: Sequence[Cut], sides: Mapping[str, Division
         status = "majority"
     outcome = f"{'cut' if made else 'no cut'} before {draft.words_at(chosen.start)}"
     draft.decide(chosen.start, "boundary", status, outcome, votes)
-    return chosen if made else None
+    grades = dict.fromkeys(sides) | {cut.annotator: cut.grade for cut in group}
+    return chosen._replace(grade=winner_of_given(grades)) if made else None
 
 
-def _settle_type(
-    draft: Draft, extent: Range, sides: Mapping[str, Division], grid: SentenceGrid
-) -> Span | None:
-    votes = {annotator: pieces.type_of(*extent) for annotator, pieces in sides.items()}
-    voters = tally(votes)
-    kind = max(_ON_A_TIE, key=lambda kind: len(voters.get(kind, ())))
-    span = None if kind == NON_SCENE else draft.add_span(kind, [extent])
+def _settle_type(draft: Draft, extent: Range, votes: Mapping[str, str], **grades: int | None) -> Span | None:
+    kind = _commonest_type(votes)
+    span = None if kind == NON_SCENE else draft.add_span(kind, [extent], **grades)
     draft.decide(
         extent[0], "segment", winner_status(votes), f"{kind} from {draft.words_at(extent[0])}", votes, span
     )
-    _note_outvoted_stretches(draft, extent, kind, sides, grid)
     return span
+
+
+def _commonest_type(votes: Mapping[str, str]) -> str:
+    voters = tally(votes)
+    return max(_ON_A_TIE, key=lambda kind: len(voters.get(kind, ())))
 
 
 def _note_outvoted_stretches(

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from scant.annotation import Annotation, Span, holders
-from scant.projects.consensus.draft import Draft, Status, status_of, winner, winner_status
-from scant.schema import ENTITY_TYPES, LAYER_OF, LOCATION, SDS, SEGMENT_TYPES
+from scant.annotation import Annotation, Span, Value, holders
+from scant.projects.consensus.draft import Draft, Status, status_of, winner, winner_of_given, winner_status
+from scant.schema import ENTITY_TYPES, LAYER_OF, LOCATION, NAME, SDS, SEGMENT_TYPES
 from scant.text.offsets import Range
 
 Version = tuple[tuple[Range, ...], ...]
@@ -21,12 +21,20 @@ class _Proposal(NamedTuple):
     voters: Sequence[str]
     chosen: Version
     extent: Span
+    names: Sequence[Value | None]
+    """One for each span of the chosen version. Several Characters may lie on one word."""
 
     @classmethod
-    def of(cls, kind: str, versions: dict[str, Version], voters: Sequence[str]) -> "_Proposal":
+    def of(
+        cls, kind: str, marks: Mapping[str, Sequence[Span]], voters: Sequence[str], text: str
+    ) -> "_Proposal":
+        versions = {by: tuple(tuple(span.pieces(text)) for span in spans) for by, spans in marks.items()}
         chosen = winner(versions)
+        alike = {by: spans for by, spans in marks.items() if len(spans) == len(chosen)}
+        given = {by: tuple(span.attributes.get(NAME) for span in spans) for by, spans in alike.items()}
+        names = winner_of_given({by: own if any(own) else None for by, own in given.items()})
         extent = Span("", kind, ((chosen[0][0][0], max(pieces[-1][1] for pieces in chosen)),))
-        return cls(kind, versions, voters, chosen, extent)
+        return cls(kind, versions, voters, chosen, extent, names or [None] * len(chosen))
 
     @property
     def status(self) -> Status:
@@ -60,7 +68,8 @@ def settle_marks(draft: Draft, segments: Sequence[Span], annotations: Mapping[st
                 extent.start, LOCATION, "open", f"{name} left out, as its SDS has one", votes, holder
             )
         else:
-            first, *_ = [draft.add_span(proposal.type, pieces) for pieces in proposal.chosen]
+            named = zip(proposal.chosen, proposal.names, strict=True)
+            first, *_ = [draft.add_span(proposal.type, pieces, name=who) for pieces, who in named]
             draft.decide(extent.start, proposal.type, status, f"{name} kept", votes, first)
             if proposal.type == LOCATION and holder and holder.type == SDS:
                 located.add(holder)
@@ -76,11 +85,9 @@ def _proposals(annotations: Mapping[str, Annotation], text: str) -> Iterator[_Pr
         found_none = [name for name, one in annotations.items() if LAYER_OF.get(kind) in one.empty_layers]
         voters = list(dict.fromkeys([*(name for _, name in marks), *found_none]))
         for group in _overlapping(marks):
-            versions: dict[str, Version] = {}
-            for name in voters:
-                if version := tuple(tuple(span.pieces(text)) for span, by in group if by == name):
-                    versions[name] = version
-            yield _Proposal.of(kind, versions, voters)
+            group.sort(key=lambda mark: (mark[0].start, -mark[0].end, str(mark[0].attributes.get(NAME))))
+            marked = {name: own for name in voters if (own := [span for span, by in group if by == name])}
+            yield _Proposal.of(kind, marked, voters, text)
 
 
 def _overlapping(marks: Sequence[tuple[Span, str]]) -> list[list[tuple[Span, str]]]:
