@@ -191,3 +191,18 @@ def test_a_consensus_keeps_the_commonest_grade_and_name(tmp_path):
     assert not scant.validate(tmp_path / "out").problems
     expected = graded((0, 2, "SDS", 3, 2), (6, 11, "SDS", 2), names=[(0, "Ines"), (7, "Ines"), (7, "Marie")])
     assert marks(scant.read(tmp_path / "out")["ch1"]) == marks(expected)
+
+
+def test_a_release_without_texts_gives_the_same_scores(tmp_path):
+    saved(graded(*FIRST, names=NAMES), tmp_path / "project/a")
+    saved(graded(*SECOND, names=NAMES[:1]), tmp_path / "project/b")
+    bare = {"texts": False, "keep_attributes": "name", "default_annotator": "a"}
+    scant.release(tmp_path / "project", tmp_path / "bare", name="steps", version="1.0.0", **bare)
+
+    def scores(source):
+        layers = scant.agree(source).layers
+        by_grade = scant.evaluate(source, source, annotator="a", predicted_annotator="b", min_grade=2)
+        return layers["grades"].mean, layers["casts"].mean, by_grade.mean["f1"]
+
+    assert scores(tmp_path / "bare") == scores(tmp_path / "project")
+    assert scores(tmp_path / "bare")[2] == pytest.approx(2 / 3)
