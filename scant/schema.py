@@ -53,6 +53,8 @@ PREDICTION = "prediction"
 SEEN_IN_TRAINING = "seen_in_training"
 EXTENT, WHOLE_SENTENCE = "extent", "sentence"
 """A span with this value stands for the class of its sentence, and does not say which words are meant."""
+PARTLY = "partly"
+"""Beside that, it says that only some of the sentence is visual."""
 NUMERIC_ATTRIBUTES: Mapping[str, type[int | float]] = {CONFIDENCE: float, GRADE: int, END_GRADE: int}
 """brat holds every value as text, and these are read back as numbers."""
 

@@ -53,6 +53,9 @@ from scant.formats.registry import WRITTEN
     help="Default: words, with punctuation and clitics apart. whitespace is for tokenized text.",
 )
 @click.option("--text/--no-text", default=True, help="Without text, sentence labels need no fetched corpus.")
+@click.option(
+    "--texts", metavar="SOURCE", type=PATH, help="Lay a table or an IOB file over these original texts."
+)
 @force_option
 @annotator_option
 @reading_options

@@ -173,7 +173,7 @@ class Corpus:
             text: Whether it has the `text` column. Without that, a corpus need not be fetched.
         """
         frame = self._frame(partial(rows.sentence_rows, text=text), rows.SENTENCE_COLUMNS)
-        frame = frame.astype({"vdl": "Int64"})
+        frame = frame.astype({"vdl": "Int64", "grade": "Int64"})
         return frame if text else frame.drop(columns="text")
 
     def tokens(self) -> "pandas.DataFrame":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from scant.annotation import Annotation
 from scant.document import Document, Stored
 from scant.errors import FormatError, UsageError
+from scant.formats.parts import Part, RowError
 from scant.formats.registry import Format
 from scant.schema import TypeNames
 from scant.util.files import File, UnreadableError, composed
@@ -167,6 +168,34 @@ class FileEntry(_WholeEntry):
             return replace(self.format.read(self.file, self.id), annotator=self.annotator)
         except FormatError as error:
             raise UnreadableError(str(self.file), str(error), line=error.line) from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartEntry(_WholeEntry):
+    """One of the documents in a file or a DataFrame."""
+
+    part: Part
+    path: str
+    original: Entry | None = None
+    """Where its text comes from, if not from itself."""
+
+    @property
+    def text_path(self) -> str:
+        return self.path
+
+    def _as_given(self) -> Document:
+        try:
+            document = self.part.read(self.original and self.original.document(Options()))
+        except FormatError as error:
+            code = "bad-row" if isinstance(error, RowError) else "unreadable-file"
+            raise UnreadableError(self.path, str(error), code, error.line or self.part.line) from None
+        metadata = {**document.metadata, **({"split": self.split} if self.split else {})}
+        return replace(document, id=self.id, annotator=self.annotator, metadata=metadata)
+
+    def _load(self, options: Options) -> Loaded:
+        document, problems = super()._load(options)
+        named = [replace(one, line=self.part.line, message=f"{self.name}: {one.message}") for one in problems]
+        return Loaded(document, named)
 
 
 @dataclass(frozen=True, kw_only=True)

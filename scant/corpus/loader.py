@@ -5,14 +5,16 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypedDict
+from typing import TypedDict, cast
 
+from scant.corpus.bundles import laid_over, takes_originals
 from scant.corpus.checks import check
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import UNPLACED, CheckedEntry, Entry
 from scant.corpus.release import installed
-from scant.corpus.sources import Source, find_release, resolve
-from scant.errors import ScantError, ScantWarning
+from scant.corpus.sources import NotAnnotatedError, Source, find_release, resolve
+from scant.corpus.texts import find_texts
+from scant.errors import ScantError, ScantWarning, UsageError
 from scant.util import parallel
 from scant.util.messages import counted, listed
 from scant.util.output import StrPath
@@ -58,6 +60,7 @@ def read(
     skip_invalid: bool = False,
     jobs: parallel.Jobs = 1,
     by_annotator: bool = False,
+    texts: Source | None = None,
 ) -> Corpus:
     """Check a source and give its documents. Errors raise `InvalidDataError`, unless ignored or skipped.
 
@@ -71,13 +74,26 @@ def read(
         skip_invalid: Leave out documents that have errors, with a warning.
         jobs: The number of processes, or None for all cores on large input.
         by_annotator: Take a folder's sub-folders for annotators, even if they share no text.
+        texts: The original texts, annotated or not, for a table or an IOB file to be laid over.
     """
     corpus = resolve(source, Options.of(schema, ignore, map, types), by_annotator)
+    if texts is not None:
+        corpus = _over_texts(corpus, texts)
     if annotator is not None:
         corpus = corpus.by(annotator)
         if not (corpus.release or corpus.inventories):
             corpus = replace(corpus, all_entries=tuple(corpus.entries))
     return admit(corpus, skip_invalid, jobs)
+
+
+def _over_texts(corpus: Corpus, texts: Source) -> Corpus:
+    if not takes_originals(corpus):
+        raise UsageError(f"--texts applies to a table or an IOB file, and {corpus.name} has its exact texts")
+    try:
+        originals = resolve(texts, Options())
+    except NotAnnotatedError:
+        originals = replace(find_texts(cast(StrPath, texts)), name=str(texts))
+    return laid_over(corpus, originals)
 
 
 def load_corpus(name: StrPath, version: str | None = None, *, annotator: str | None = None) -> Corpus:

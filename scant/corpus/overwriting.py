@@ -17,7 +17,10 @@ from scant.util.output import StrPath, has_annotation, real_path, require_unseal
 if TYPE_CHECKING:
     from scant.formats.writer import Writer
 
-_SOURCE_SUFFIXES = [".ann", *(end for one in FORMATS.values() if one.annotated for end in one.suffixes)]
+_SOURCE_SUFFIXES = [
+    ".ann",
+    *(end for one in FORMATS.values() if one.annotated and not one.bundle for end in one.suffixes),
+]
 
 
 def require_replaceable(

@@ -6,9 +6,11 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
+from scant.corpus.bundles import FRAME, bundle_entries, frame_entries
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
 from scant.corpus.folders import (
@@ -25,12 +27,13 @@ from scant.corpus.release import OFFICIAL, Release, installed
 from scant.corpus.works import is_book
 from scant.document import Document
 from scant.errors import ScantError, ScantWarning, UsageError
+from scant.formats.cells import Frame
 from scant.formats.registry import BOOKS, format_of
 from scant.util.files import File, by_name, composed, list_files
 from scant.util.messages import listed
 from scant.validation.options import Options
 
-Source = str | os.PathLike[str] | Corpus | Document | Iterable[Document]
+Source = str | os.PathLike[str] | Corpus | Document | Iterable[Document] | Frame
 
 _CORPUS_NAME = re.compile(rf"({NAME})(?:@([\w.]+))?")
 
@@ -46,6 +49,8 @@ def resolve(source: Source, options: Options, by_annotator: bool = False) -> Cor
         return source if options == source.options else replace(source, options=options, inventories=None)
     if isinstance(source, str | os.PathLike):
         corpus = _locate(os.fspath(source), by_annotator)
+    elif isinstance(source, Frame):
+        corpus = Corpus(FRAME, tuple(frame_entries(source)))
     else:
         corpus = Corpus.of([source] if isinstance(source, Document) else source)
     return replace(corpus, options=options)
@@ -77,7 +82,10 @@ def _locate(source: str, by_annotator: bool) -> Corpus:
         return _at_path(Path(source), by_annotator)
     whole, colon, split = source.rpartition(":")
     if colon and re.fullmatch(NAME, split):
-        return _released(find_release(whole)).split(split)
+        is_file = os.path.isfile(whole)
+        return (_at_path(Path(whole), by_annotator) if is_file else _released(find_release(whole))).split(
+            split
+        )
     if named := _CORPUS_NAME.fullmatch(source):
         return _released(Release.named(*named.groups()))
     if "\n" in source:
@@ -98,7 +106,7 @@ def _at_path(path: Path, by_annotator: bool) -> Corpus:
     files = with_consensus_ids(_outside_releases(files))
     entries: Sequence[Entry] = brat_entries(files, by_annotator)
     if not entries:
-        entries = annotated_file_entries(files, by_annotator)
+        entries = _without_pairs(files, is_container(path), by_annotator)
     elif others := [str(one.file) for one in file_entries(files, True) if one.format.recognises(one.file)]:
         message = f"read {path} as a brat folder, and passed over the annotations in {listed(others)}"
         warnings.warn(message, ScantWarning, stacklevel=2)
@@ -113,6 +121,14 @@ def _at_path(path: Path, by_annotator: bool) -> Corpus:
         raise (NotAnnotatedError if has_texts else ScantError)(f"{path}: found no annotations; {hint}")
     derived = frozenset(posixpath.dirname(name) for name in files if posixpath.basename(name) == DECISIONS)
     return Corpus(str(path), tuple(entries), derived=derived)
+
+
+def _without_pairs(files: Mapping[str, File], is_folder: bool, by_annotator: bool) -> Sequence[Entry]:
+    """An export that lies among a folder's documents is no part of them."""
+    bundled = partial(bundle_entries, files, is_folder, by_annotator)
+    if is_folder:
+        return annotated_file_entries(files, by_annotator) or bundled()
+    return bundled() or annotated_file_entries(files, by_annotator)
 
 
 def _outside_releases(files: Mapping[str, File]) -> Mapping[str, File]:

@@ -11,9 +11,10 @@ from scant.comparison.cuts import overall
 from scant.comparison.pairs import distinct_names
 from scant.comparison.reasons import grouped
 from scant.comparison.units import units_of
+from scant.corpus.bundles import laid_over
 from scant.corpus.dataset import Corpus
 from scant.corpus.loader import ReadingOptions, read
-from scant.corpus.sources import Source, several
+from scant.corpus.sources import Source, resolve, several
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.evaluation.baselines import stored_baselines
 from scant.evaluation.comparison import Comparison
@@ -133,9 +134,8 @@ def _listed(predicted: Predictions | None, others: Sequence[Source]) -> tuple[li
 def _read_predictions(
     sources: Sequence[Source], gold: Corpus, annotator: str | None, options: ReadingOptions
 ) -> list[Corpus]:
-    found = [
-        read(source, annotator=annotator if len(sources) == 1 else None, **options) for source in sources
-    ]
+    laid = [laid_over(resolve(source, Options()), gold, keep_others=True) for source in sources]
+    found = [read(one, annotator=annotator if len(sources) == 1 else None, **options) for one in laid]
     if annotator is not None and found:
         chosen = [one for one in found if annotator in one.annotators] or found[
             :1

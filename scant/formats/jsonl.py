@@ -1,16 +1,24 @@
 """A whole document as one line of JSON."""
 
 import json
+from codecs import BOM_UTF8
 from collections import Counter
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, TypedDict, TypeVar
 
-from scant.annotation import Span
+from scant.annotation import Annotation, Attributes, Relation, Span, Value
 from scant.brat import Event, Normalization, Note, parse
 from scant.brat.notes import MARKED, remark_in
 from scant.document import Document
+from scant.errors import FormatError
+from scant.formats.parts import BrokenPart, Part, RowError
 from scant.formats.writer import Writer, lost_exact_segments, lost_records
-from scant.schema import LAYERS
+from scant.limits import MAX_FRAGMENTS, MAX_RECORDS, require_at_most, require_few_values, require_modest_cover
+from scant.schema import LAYERS, SAME_SCENE
 from scant.util.checkpoints import Piece
+from scant.util.files import File
 
 # JSON allows these inside a string, but many readers of JSON Lines take them for the end of a line.
 _LINE_BREAKS = ("\x85", "\u2028", "\u2029")
@@ -21,6 +29,113 @@ def json_line(value: object) -> str:
     for character in _LINE_BREAKS:
         line = line.replace(character, f"\\u{ord(character):04x}")
     return line + "\n"
+
+
+Decoded = TypeVar("Decoded")
+_Arrow = TypedDict("_Arrow", {"type": str, "from": str, "to": str})
+_NamedArrow = TypedDict("_NamedArrow", {"id": str, "type": str, "from": str, "to": str})
+
+
+@dataclass
+class _LineHead:
+    id: str | int
+    annotator: str | int | None = None
+    split: str | None = None
+
+
+@dataclass
+class _SpanFields:
+    id: str
+    type: str
+    fragments: tuple[tuple[int, int], ...]
+    attributes: dict[str, Value | None] | None = None
+    """Arrow gives every span every attribute, as null if it has none."""
+
+
+@dataclass
+class _SceneFields:
+    id: str
+    segments: list[str]
+
+
+@dataclass
+class _LineBody:
+    text: str
+    spans: list[_SpanFields]
+    layers: list[str] | None = None
+    relations: list[_NamedArrow] | None = None
+    scenes: list[_SceneFields] = field(default_factory=list)
+    links: list[_Arrow] = field(default_factory=list)
+
+
+def parts(file: File, name: str) -> Iterator[Part]:
+    """Only where each line lies is kept, so memory follows the longest."""
+    for number, (line, piece) in enumerate(file.lines(), 1):
+        if number == 1 and b"\0" in line[:4]:
+            raise FormatError("it is not UTF-8, as JSON Lines is; save it as UTF-8")
+        if not line.removeprefix(BOM_UTF8).strip():
+            continue
+        try:
+            head = _decoded(line, _LineHead)
+        except RowError as error:
+            yield BrokenPart(id=f"{name}-line-{number}", line=number, cause=str(error))
+            continue
+        annotator = None if head.annotator in (None, "") else str(head.annotator)
+        yield LinePart(
+            id=str(head.id), annotator=annotator, split=head.split, line=number, size=len(line), file=piece
+        )
+
+
+def _decoded(line: bytes, kind: type[Decoded]) -> Decoded:
+    import msgspec
+
+    try:
+        return msgspec.json.decode(line.removeprefix(BOM_UTF8), type=kind, strict=False)
+    except (ValueError, RecursionError) as error:
+        cause = "it is not UTF-8" if isinstance(error, UnicodeError) else str(error)
+        raise RowError(f"it is not a document as `scant export --format jsonl` writes one: {cause}") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinePart(Part):
+    file: File
+
+    @property
+    def takes_original(self) -> bool:
+        return False
+
+    def read(self, original: Document | None) -> Document:
+        require_few_values((line := self.file.read()).decode(errors="replace"))
+        body = _decoded(line, _LineBody)
+        arcs = _arcs_of_scenes(body) if body.relations is None else body.relations
+        require_at_most(MAX_RECORDS, len(body.spans) + len(arcs), "spans and relations")
+        fragments = [fragment for span in body.spans for fragment in span.fragments]
+        require_at_most(MAX_FRAGMENTS, len(fragments), "fragments")
+        if faulty := [one.id for one in body.spans if not one.fragments or min(map(min, one.fragments)) < 0]:
+            raise RowError(f"{self.id}: {faulty[0]} needs fragments, as pairs of offsets from 0")
+        require_modest_cover(
+            ((one.fragments[0][0], one.fragments[-1][1]) for one in body.spans), len(body.text)
+        )
+        if unknown := [layer for layer in body.layers or () if layer not in LAYERS]:
+            raise RowError(f"{self.id}: {unknown[0]!r} is not one of the layers {', '.join(LAYERS)}")
+        spans = [Span(one.id, one.type, one.fragments, _attributes(one)) for one in body.spans]
+        relations = [Relation(arc["id"], arc["type"], arc["from"], arc["to"]) for arc in arcs]
+        return Document(self.id, body.text, Annotation.of(spans, relations, body.layers or ()))
+
+
+def _attributes(span: _SpanFields) -> Attributes:
+    return Attributes({name: value for name, value in (span.attributes or {}).items() if value is not None})
+
+
+def _arcs_of_scenes(body: _LineBody) -> list[_NamedArrow]:
+    """scant 0.2 wrote only the scenes and their links, which the guidelines draw between first SDSs."""
+    first = {scene.id: scene.segments[0] for scene in body.scenes if scene.segments}
+    ends = [(SAME_SCENE, *pair) for scene in body.scenes for pair in pairwise(scene.segments)]
+    ends += [(one["type"], *(first.get(end, end) for end in (one["from"], one["to"]))) for one in body.links]
+    return [
+        {"id": f"R{number}", "type": kind, "from": source, "to": target}
+        for number, (kind, source, target) in enumerate(ends, 1)
+    ]
 
 
 class JsonLinesWriter(Writer):

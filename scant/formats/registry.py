@@ -1,7 +1,7 @@
 """Every format that scant reads or writes, for SOURCE, TEXT and `export` alike. Listing them imports none.
 
 A format is a module in this package. If it is read, it has `read(file, name) -> Document`, which raises
-`FormatError`. If it is written, it has a subclass of `Writer`.
+`FormatError`; a bundle has `parts(file, name)` instead. If it is written, it has a subclass of `Writer`.
 """
 
 import posixpath
@@ -11,11 +11,14 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
 from scant.util.files import File, UnreadableError
+from scant.util.tables import WORKBOOK_SUFFIXES
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from mmap import mmap
 
     from scant.document import Document
+    from scant.formats.parts import Part
     from scant.formats.writer import Style, Writer
 
 
@@ -30,10 +33,16 @@ class Format(NamedTuple):
     writer: str = ""
     as_exported: bytes = b""
     """How an export starts that a later one may replace. A spreadsheet or an editor often changes that."""
+    bundle: bool = False
+    """Whether one file holds several documents."""
 
     def read(self, file: File, name: str) -> "Document":
         document: Document = resolve_name(f"scant.formats.{self.module}:read")(file, name)
         return document
+
+    def parts(self, file: File, name: str) -> "Iterable[Part]":
+        parts: Iterable[Part] = resolve_name(f"scant.formats.{self.module}:parts")(file, name)
+        return parts
 
     def new_writer(self, style: "Style") -> "Writer":
         writer: Writer = resolve_name(f"scant.formats.{self.module}:{self.writer}")(style)
@@ -55,21 +64,41 @@ class Format(NamedTuple):
         return bool(self.as_exported and re.match(self.as_exported, content))
 
 
+# `scant vdl --sentences` adds `confidence`. That is a result, which a later one may replace.
+_COLUMN = rb"""(?=(?:[^\n]{0,999}[,;\t|{])? *"?(?i:%b)"? *[,;\t|:\r\n])"""
+_TABLE_HEADER = (
+    _COLUMN % b"sentence"
+    + _COLUMN % b"opens|boundary|segment[_ ]type|scene|vdl"
+    + rb"(?![^\n]{0,999}\bconfidence\b)"
+)
+_TAG = rb"(?:[OIB]|[BIESLU]-\S+)\r?\n"
+_HEAD = 1_000_000
+
 FORMATS = {
     "text": Format("plain", (".txt",), annotated=False),
     "iob": Format(
         "iob",
-        signature=rb"-DOCSTART-|\S+\t(?:O|[BILU]-\S+)\r?\n",
+        (".iob", ".iob2", ".bio", ".conll", ".tsv"),
+        rb"(?:#[^\n]*\n){0,99}(?:-DOCSTART-|\S+\t%b|(?:(?:\S+[ \t]+){1,9}%b){2})" % (_TAG, _TAG),
         writer="IobWriter",
+        bundle=True,
         as_exported=rb"-DOCSTART-\tO\n",
     ),
     "sentences": Format(
         "table",
-        signature=rb"PAR1|(?=[^\n]{0,999}\bsentence\b)(?=[^\n]*\bvdl\b)[^\n]*\b(?:boundary|segment_type)\b",
+        (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", *WORKBOOK_SUFFIXES),
+        rb"PAR1|(?:[^\n]{0,999}\n){0,19}?" + _TABLE_HEADER,
         writer="TableWriter",
-        as_exported=rb'PAR1|\{"document": |document[,\t][a-z_,\t]+\bvdl\n',
+        bundle=True,
+        as_exported=rb'PAR1|\{"document": |document[,\t][a-z_,\t]+\bvdl(?:[,\t]grade)?\n',
     ),
-    "jsonl": Format("jsonl", signature=rb'\{(?=[^\n]*"text"\s*:)[^\n]*"spans"\s*:', writer="JsonLinesWriter"),
+    "jsonl": Format(
+        "jsonl",
+        (".jsonl", ".ndjson"),
+        rb'\{(?=[^\n]*"text"\s*:)(?:(?=[^\n]*"id"\s*:)[^\n]*"spans"\s*:|"id": [^\n]{0,999}"annotator": )',
+        writer="JsonLinesWriter",
+        bundle=True,
+    ),
     # Two files a document, which `corpus.folders` pairs.
     "brat": Format("brat", signature=rb"T\d+\t\S+ \d+ \d+|R\d+\t\S+ Arg1:", writer="BratWriter"),
     "stss": Format("stss", (".json",), rb'\{(?=.*?"text"\s*:).*?"scenes"\s*:\s*\[', writer="StssWriter"),
@@ -98,6 +127,20 @@ WRITTEN = [name for name, one in FORMATS.items() if one.writer]
 def format_of(name: str, file: File) -> Format | None:
     """By the suffix of its name. Where formats share one, its content decides, or else their order."""
     suffix = posixpath.splitext(name)[1].lower()
-    rivals = [one for one in FORMATS.values() if suffix in one.suffixes]
+    rivals = [one for one in FORMATS.values() if suffix in one.suffixes and not one.bundle]
     found = (one for one in rivals if len(rivals) == 1 or one.recognises(file))
     return next(found, rivals[0]) if rivals else None
+
+
+def bundle_format_of(name: str, file: File, in_folder: bool) -> Format | None:
+    """A file that was named needs the content or the suffix of a format, and one in a folder needs both."""
+    suffix = posixpath.splitext(name)[1].lower()
+    bundles = [one for one in FORMATS.values() if one.bundle]
+    rivals = [one for one in bundles if suffix in one.suffixes]
+    head = b""
+    with suppress(UnreadableError):  # the reader reports it
+        head = file.head(_HEAD) if rivals or not in_folder else head
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        head = head.decode("utf-16", "ignore").encode()
+    found = next((one for one in (rivals if in_folder else bundles) if one.matches(head)), None)
+    return found or (rivals[-1] if rivals and not in_folder else None)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from scant.annotation import Span
 from scant.document import Document
+from scant.labels.grades import grades_by_sentence
 from scant.labels.sentences import segmentation_of
 from scant.labels.tokens import Tagger
 from scant.schema import ENTITY_TYPES, SDS, SEGMENT_TYPES, VDL, VDL_LAYER
@@ -26,6 +27,7 @@ SENTENCE_COLUMNS = {
     "segment_type": "string",
     "scene": "string",
     "vdl": "int64",
+    "grade": "int64",
 }
 TOKEN_COLUMNS = {**_DOCUMENT, **_PLACE, **dict.fromkeys(["token", "segment", "entity", "vdl"], "string")}
 SCENE_COLUMNS = {
@@ -42,6 +44,7 @@ def sentence_rows(
     """Without `text`, that column is None, and a corpus whose texts are not fetched will do."""
     labels = segmentation_of(document, sentences)
     boundaries, openings = set(labels.boundaries()), set(labels.openings())
+    grades = grades_by_sentence(document.annotation, labels)
     content = document.text if text else None
     owners = [labels.segments[owner] for owner in labels.owners]
     return [
@@ -49,6 +52,7 @@ def sentence_rows(
             *(document.id, document.annotator, number, start, end, content and content[start:end]),
             *(int(number in boundaries), int(number in openings), owner.type, owner.scene),
             labels.vdl[number] if labels.vdl else None,
+            grades.get(number),
         )
         for number, ((start, end), owner) in enumerate(zip(labels.sentences, owners, strict=True))
     ]

@@ -11,9 +11,9 @@ from scant.document import Document, Stored
 from scant.errors import FormatError
 from scant.formats.writer import Writer, lost_records
 from scant.labels.sentences import partition
-from scant.limits import MAX_RECORDS, require_at_most, require_modest_cover
+from scant.limits import MAX_RECORDS, require_at_most, require_few_values, require_modest_cover
 from scant.schema import NON_SCENE, SAME_SCENE, SDS, SEGMENT_TYPES, ST, fold
-from scant.text.layout import Known, Layout
+from scant.text.layout import AS_GIVEN, Known, Layout
 from scant.text.offsets import Range
 from scant.text.paragraphs import trim
 from scant.text.tokens import has_word
@@ -21,16 +21,13 @@ from scant.util.checkpoints import Piece
 from scant.util.checksums import checksum
 from scant.util.files import File
 
-MAX_VALUES = 5_000_000
-
 SCENE, NONSCENE = "Scene", "Nonscene"
 _TYPES = {fold(SCENE): SDS, fold(NONSCENE): NON_SCENE}
 
 
 def read(file: File, name: str) -> Document:
     """Each Scene becomes an SDS. The file's own sentences are kept, where it has them."""
-    if len(content := file.read_text()) > MAX_VALUES:
-        _require_few_values(content)
+    require_few_values(content := file.read_text())
     try:
         fields = json.loads(content.removeprefix("\ufeff"), parse_float=_whole_if_possible)
     except json.JSONDecodeError as error:
@@ -57,17 +54,9 @@ def read(file: File, name: str) -> Document:
     for (_, end), (start, _) in pairwise(sentences):
         if start < end:
             raise FormatError(f"two of its sentences overlap at offset {start}")
-    known = Known(sentences=sentences, splitter="as-given", checksum=digest) if sentences else Known()
+    known = Known(sentences=sentences, splitter=AS_GIVEN, checksum=digest) if sentences else Known()
     stored = Stored(text, annotation, exact_segments=tuple(stated))
     return Document(name, text, annotation, layout=Layout(text, known), stored=stored)
-
-
-def _require_few_values(content: str) -> None:
-    """Parsed, each `[],` takes twenty times its size. So count the strings, then the marks between."""
-    plain = content.replace("\\\\", "").replace('\\"', "")
-    require_at_most(MAX_VALUES, plain.count('"') // 2, "JSON values")
-    structure = "".join(plain.split('"')[::2])
-    require_at_most(MAX_VALUES, sum(map(structure.count, ",[{")), "JSON values")
 
 
 def _whole_if_possible(digits: str) -> float:

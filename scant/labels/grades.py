@@ -24,7 +24,7 @@ def grades_by_sentence(annotation: Annotation, labels: Segmentation) -> dict[int
         if segment.type == NON_SCENE:
             grade, before = grade_of(before, END_GRADE) if before else None, None
         else:  # a span without a word may have no segment
-            last = labels.sentences[segment.last][0]
+            last = labels.sentences[max(segment.first, segment.last - 1)][0]
             before = next((one for one in unmatched if one.type == segment.type and one.end > last), None)
             grade = grade_of(before) if before else None
         if grade:

@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from scant.annotation import Annotation
+from scant.annotation import Annotation, Attributes
 from scant.document import Document
-from scant.schema import NON_SCENE, SEGMENT_TYPES, VDL, VDL_LAYER
+from scant.schema import EXTENT, NON_SCENE, PARTLY, SEGMENT_TYPES, VDL, VDL_LAYER, WHOLE_SENTENCE
 from scant.segmentation import Segment, Segmentation
 from scant.text.offsets import Range
 from scant.text.tokens import has_word
@@ -87,6 +87,11 @@ def partition(annotation: Annotation, length: int) -> Iterator[tuple[str, str | 
         yield NON_SCENE, None, position, length
 
 
+def class_attributes(label: int) -> Attributes:
+    """Those of a VDL span that stands for its sentence's class, where nobody said which words are visual."""
+    return Attributes({EXTENT: WHOLE_SENTENCE, **({PARTLY: True} if label == PARTLY_VDL else {})})
+
+
 def _vdl_classes(annotation: Annotation, grid: SentenceGrid) -> list[int]:
     text = grid.text
     pieces_in: dict[int, list[Range]] = defaultdict(list)
@@ -102,4 +107,8 @@ def _vdl_classes(annotation: Annotation, grid: SentenceGrid) -> list[int]:
             position = max(position, end)
         partly = unmarked or has_word(text, position, grid.ends[number])
         classes[number] = PARTLY_VDL if partly else WHOLLY_VDL
+    for span in annotation.select(VDL):
+        if span.attributes.get(PARTLY) and span.attributes.get(EXTENT) == WHOLE_SENTENCE:
+            first, last = grid.touched(span.start, span.end)
+            classes[first : last + 1] = [PARTLY_VDL] * (last + 1 - first)
     return classes

@@ -49,6 +49,7 @@ def export(
     force: bool = False,
     annotator: str | None = None,
     scheduler: str | None = None,
+    texts: Source | None = None,
     **options: Unpack[ReadingOptions],
 ) -> Export:
     """Convert a source. If it has errors, nothing is written. A large export that was stopped goes on.
@@ -65,6 +66,7 @@ def export(
         force: Replace annotations that are in the way.
         annotator: Take only this annotator.
         scheduler: The address of a Dask cluster to work on.
+        texts: The original texts, for a table or an IOB file to be laid over.
         **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     names = [name.strip() for name in (types.split(",") if isinstance(types, str) else types) if name.strip()]
@@ -72,12 +74,12 @@ def export(
     writer = _writer_for(format, style)
     to_file = out is not None and (out != "-" or not writer.file_suffix)
     writer.check(to_file)
-    require_replaceable(out, [source], writer, force)
+    require_replaceable(out, [source, texts], writer, force)
 
     done = Export()
     reading: dict[str, Any] = dict(options)
     with workers_for(reading.pop("jobs", 1), scheduler) as jobs:
-        corpus = read(source, annotator=annotator, types=names, jobs=jobs, **reading)
+        corpus = read(source, annotator=annotator, types=names, texts=texts, jobs=jobs, **reading)
         if not writer.names_annotators:
             corpus.require_one_annotator(f"--format {format}")
         writer.check(to_file, sum(entry.size for entry in corpus.entries))

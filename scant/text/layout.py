@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from scant.text.chapters import Contents
     from scant.text.roles import Role
 
+AS_GIVEN = "as-given"
+"""The splitter's name where a file lists its own sentences."""
+
 
 class Known(NamedTuple):
     """What a text's file says of it, which then need not be worked out."""

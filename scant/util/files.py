@@ -1,5 +1,6 @@
 """List and read the files of a folder or a zip archive alike."""
 
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -44,6 +45,8 @@ class File(NamedTuple):
     """What it held when it was packed."""
     fault: str | None = None
     """Why it cannot be read, where that is known already. One such file need not stop the rest."""
+    start: int | None = None
+    """Set if it is only the `size` bytes from here on, of a file on disk."""
 
     @classmethod
     def at(cls, path: str | Path) -> "File":
@@ -82,8 +85,36 @@ class File(NamedTuple):
             with _archive(self.path).open(self.member) as member:
                 return member.read(self.size + 1)  # an archive may understate the size
         with open(self.path, "rb") as stream:
+            if self.start is not None:
+                stream.seek(self.start)
+                return stream.read(self.size)
             # A pipe or a device has no size, and may have no end.
             return stream.read(-1 if self.size or os.path.isfile(self.path) else MAX_FILE_BYTES + 1)
+
+    def head(self, size: int) -> bytes:
+        """Its first bytes. A file on disk may be of any size."""
+        return self._replace(start=0, size=size).read() if self._is_on_disk else self.read()[:size]
+
+    def lines(self) -> Iterator[tuple[bytes, "File"]]:
+        """Each line, also as a file that can be read again. On disk, the limit on size is for each line."""
+        if not self._is_on_disk:
+            for line in io.BytesIO(self.read()):
+                yield line, self._replace(size=len(line), content=line)
+            return
+        start = 0
+        try:
+            with open(self.path, "rb") as stream:
+                while line := stream.readline(MAX_FILE_BYTES + 1):
+                    if len(line) > MAX_FILE_BYTES:
+                        raise UnreadableError(str(self), _TOO_LARGE.replace("it is", "a line is"))
+                    yield line, self._replace(start=start, size=len(line))
+                    start += len(line)
+        except OSError as error:
+            raise UnreadableError(str(self), _cannot_read(error)) from None
+
+    @property
+    def _is_on_disk(self) -> bool:
+        return self.member is None and self.content is None and not self.fault
 
     def read_text(self) -> str:
         """Decode as brat does: strict UTF-8, with line endings and any byte order mark left in."""

@@ -20,6 +20,7 @@ CODES = {
     "missing-text": Code("error", "put the annotated .txt beside it, under the same name"),
     "unreadable-file": Code("error", "restore the file, or move it out of the folder"),
     "bad-encoding": Code("error", "save the file as UTF-8, changing nothing else"),
+    "bad-row": Code("error", "correct the row or the line as the message says"),
     "texts-differ": Code("error", "give every annotator the same text, then run `scant fix` on the offsets"),
     "bom": Code("warning", _RUN_FIX),
     "blank-line": Code("warning", _RUN_FIX),
