@@ -119,6 +119,19 @@ def check_book(suffix, content):
     assert len(document.layout.roles) == len(document.layout.sentences)
 
 
+def check_bundle(suffix, content):
+    """It is used alone, and as a prediction for the story."""
+    with scratch() as folder:
+        (source := folder / f"ch1{suffix}").write_bytes(content)
+        if not errors(source):
+            use(source, folder)
+        with suppress(ScantError):
+            try:
+                scant.evaluate(write_pair(folder / "gold", *RECORDS), source)
+            except scant.InvalidDataError as error:
+                assert "scant failed on it" not in str(error)
+
+
 def check_project(content):
     with scratch() as folder:
         write_pair(folder / "p" / "a", KITCHEN)
@@ -130,11 +143,13 @@ def check_project(content):
 
 @cache
 def sound(kind):
-    """A folder that scant made: the story in a format, or as a release."""
+    """What scant made: the story in a format or a file, or as a release."""
     top = Path(_KEPT.name)
     source, out = write_pair(top / "story", *RECORDS), top / kind
     if kind in ("stss", "sceneml"):
         scant.export(source, out, format=kind)
+    elif kind.startswith("ch1."):
+        scant.export(source, out, format={"ch1.jsonl": "jsonl", "ch1.iob": "iob"}.get(kind, "sentences"))
     else:
         scant.release(source, out, name="story", version="1.0.0", texts=kind == "release")
     return out

@@ -15,7 +15,7 @@ from stories import KETTLE, KITCHEN, PIER, TEXT, WALK, link, span, write_pair
 import scant
 from scant.text.tokens import TOKENIZERS
 
-COLUMNS = "document annotator sentence start end text boundary opens segment_type scene vdl".split()
+COLUMNS = "document annotator sentence start end text boundary opens segment_type scene vdl grade".split()
 
 
 def tagged(output):

@@ -41,6 +41,7 @@ ODD_VALUES = st.sampled_from(
     [None, True, -1, 0, 1, 2, 7, 0.5, 10**9, 10**30, float("nan"), float("inf"), [], {}, [[]], [0, 0]]
 ) | st.sampled_from([*ODD_TEXT, "x", "\ud800", "../x", "a/b", "a b", "SDS", "ST", "s9", "Nonscene", "012"])
 BRAT_PIECES = [*ODD_TEXT, *"T1 T3 T9 E1 R1 * # SDS ST VDL Time same_scene 0 4 27 57 58 90 199 ; : ;0".split()]
+CELLS = [*ODD_TEXT, *"0 1 2 7 99999 ² , ; ' ST SDS s1 s9 .. token segment notes grade".split()]
 XML_PIECES = [
     *(*ODD_TEXT, "<sds>", "</sds>", "<text>", "</text>", '<scene id="s1">', "</scene>", "<st/>", "0 9;"),
     *('<time offsets="0 9;4 12"/>', "<time>dawn</time>", '<char code="0"/>', "&#xFEFF;", "s2", "-1", "5"),
@@ -134,6 +135,27 @@ def test_brat(records, edits, text_edits):
 @given(IN_JSON)
 def test_stss(change):
     fuzzing.check_file(".json", change((sound("stss") / "ch1.json").read_bytes()))
+
+
+@quick
+@given(IN_JSON | IN_BYTES)
+def test_jsonl(change):
+    fuzzing.check_bundle(".jsonl", change(sound("ch1.jsonl").read_bytes()))
+
+
+@quick
+@given(splices(CELLS, 6), IN_BYTES, st.sampled_from([".csv", ".csv", ".csv", ".tsv", ".parquet"]))
+def test_table(edits, change, suffix):
+    content = sound(f"ch1{suffix}").read_bytes()
+    fuzzing.check_bundle(
+        suffix, spliced(content.decode(), edits).encode() if suffix == ".csv" else change(content)
+    )
+
+
+@quick
+@given(splices([*ODD_TEXT, "-DOCSTART-", "#", *"B I O E U B-SDS I-ST Time".split()], 6))
+def test_iob(edits):
+    fuzzing.check_bundle(".iob", spliced(sound("ch1.iob").read_text(), edits).encode())
 
 
 @quick

@@ -21,7 +21,8 @@ resource = pytest.importorskip("resource")
 # In the order of the table in docs/limits.md.
 LIMITS = """
     util.files:MAX_FILE_BYTES limits:MAX_RECORDS limits:MAX_FRAGMENTS limits:MAX_COVERED limits:MAX_SEARCHED
-    brat.parser:MAX_ID formats.stss:MAX_VALUES formats.sceneml:MAX_DEPTH formats.sceneml:MAX_TAG_BYTES
+    brat.parser:MAX_ID limits:MAX_VALUES limits:MAX_ROWS limits:MAX_PADDING
+    formats.sceneml:MAX_DEPTH formats.sceneml:MAX_TAG_BYTES
     util.files:MAX_EXPANSION util.archives:MAX_BYTES util.archives:MAX_MEMBERS
     util.archives:MAX_DEPTH util.downloads:MAX_WAIT util.downloads:MAX_WAITS formats.docbin:MAX_DOCBIN_BYTES
     report.contents:MOST_BYTES pipeline.vdl_summary:MOST_BARS

@@ -142,8 +142,8 @@ def test_an_export_of_vdl_is_scored_though_it_leaves_documents_out(options, gold
 
 def test_a_tagger_that_finds_nothing_scores_zero(gold, cli, cli_json, tmp_path):
     tags = cli("export", gold, "--format", "iob").stdout
-    (tmp_path / "a.iob").write_text(tags.replace("B-VDL", "O").replace("I-VDL", "O"))
-    assert cli_json("evaluate", gold, tmp_path / "a.iob")["layers"]["vdl"]["token_f1"] == 0
+    (tmp_path / "x.iob").write_text(tags.replace("B-VDL", "O").replace("I-VDL", "O"))
+    assert cli_json("evaluate", gold, tmp_path / "x.iob")["layers"]["vdl"]["token_f1"] == 0
 
 
 @pytest.mark.parametrize(
@@ -152,20 +152,20 @@ def test_a_tagger_that_finds_nothing_scores_zero(gold, cli, cli_json, tmp_path):
         (
             "lit\tO\n",
             "",
-            "a.iob:4: error [bad-row] b: the token is 'the', but the text goes on with 'lit the",
+            "x.iob:4: error [bad-row] b: the token is 'the', but the text goes on with 'lit the",
         ),
-        ("lit\tO\n", "lit\tO\n" * 2, "a.iob:5: error [bad-row] b: the token is 'lit'"),
+        ("lit\tO\n", "lit\tO\n" * 2, "x.iob:5: error [bad-row] b: the token is 'lit'"),
         ("Orla", "orla", "the token is 'orla', but the text goes on with 'Orla lit"),
         ("left\tO\n.\tO\n", "", "c: the tokens end here, but the text goes on with 'left.\\n'"),
         ("left\tO\n.\tO\n", "left\tO\n.\tO\n!\tO\n", "the token is '!', but the text has ended"),
-        ("lit\tO", "lit", "a.iob:4: error [bad-row] b: 'lit' needs both a token and a tag"),
+        ("lit\tO", "lit", "x.iob:4: error [bad-row] b: 'lit' needs both a token and a tag"),
         ("lit\tO", "lit\tLABEL_0", "the tag of 'lit' is 'LABEL_0', not O or one like B-VDL"),
         ("\n-DOCSTART-\tO\n", "", "it has 1 document, and"),
     ],
 )
 def test_a_token_that_does_not_fit_is_named(old, new, expected, gold, cli, tmp_path):
-    (tmp_path / "a.iob").write_text(cli("export", gold, "--format", "iob").stdout.replace(old, new, 1))
-    assert expected in cli("evaluate", gold, tmp_path / "a.iob", code=1).stderr
+    (tmp_path / "x.iob").write_text(cli("export", gold, "--format", "iob").stdout.replace(old, new, 1))
+    assert expected in cli("evaluate", gold, tmp_path / "x.iob", code=1).stderr
 
 
 def test_a_frame_of_tokens_is_scored_on_the_layers_that_it_has(tmp_path):

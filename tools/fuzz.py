@@ -17,7 +17,9 @@ with atheris.instrument_imports(include=["scant"]):
     import scant.formats.books.epub
     import scant.formats.books.html
     import scant.formats.books.tei
+    import scant.formats.iob
     import scant.formats.sceneml
+    import scant.formats.table
     import scant.models.baselines.scenes.texttiling
     import scant.models.baselines.scenes.trivial
     import scant.models.baselines.vdl.majority

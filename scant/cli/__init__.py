@@ -104,6 +104,7 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 def main() -> None:
     """Scenes and visually descriptive language in fiction.
 
-    A SOURCE is a brat folder, one .ann, a .zip, the shared task's .json, SceneML .xml, a release folder,
-    or a corpus as NAME[@VERSION][:SPLIT]. `scant COMMAND --help` has each command's options and examples.
+    A SOURCE is a brat folder, one .ann, a .zip, the shared task's .json, SceneML .xml, JSON Lines,
+    a table of sentences, an IOB file, a release folder, or a corpus as NAME[@VERSION][:SPLIT].
+    `scant COMMAND --help` has each command's options and examples.
     """

@@ -185,7 +185,7 @@ class PartEntry(_WholeEntry):
 
     def _as_given(self) -> Document:
         try:
-            document = self.part.read(self.original and self.original.document(Options()))
+            document = self.part.read(self.original.document(Options()) if self.original else None)
         except FormatError as error:
             code = "bad-row" if isinstance(error, RowError) else "unreadable-file"
             raise UnreadableError(self.path, str(error), code, error.line or self.part.line) from None

@@ -44,7 +44,7 @@ class _Label(NamedTuple):
     """Without one, an SDS is a scene of its own."""
 
 
-class _Run(NamedTuple):
+class _RowRun(NamedTuple):
     """It owns the rows from `start` up to the next run."""
 
     start: int
@@ -112,24 +112,24 @@ class Cuts:
                     opens[first] = True
         return opens
 
-    def _union(self, start: int, stop: int) -> Iterator[_Run]:
+    def _union(self, start: int, stop: int) -> Iterator[_RowRun]:
         opens, changes = self.opens, self.changes
         for row in range(start, stop):
             is_for_next = row + 1 < stop and changes[row + 1] and not opens[row + 1]
             if changes[row] or (opens[row] and not is_for_next):
-                yield _Run(row, self.labels[row], early=not opens[row] and opens[row - 1])
+                yield _RowRun(row, self.labels[row], early=not opens[row] and opens[row - 1])
 
-    def _decided(self, start: int, stop: int) -> list[_Run]:
+    def _decided(self, start: int, stop: int) -> list[_RowRun]:
         rows = [row for row in range(start, stop) if self.opens[row] != self.changes[row]]
         if not rows:
-            return [_Run(start, self.labels[start])]
+            return [_RowRun(start, self.labels[start])]
         if self.boundary:
             opens_fit = all(self._is_one(*part) for part in self._stretches(self.opens, start, stop))
             if opens_fit != self._labels_fit(start, stop):
                 if any(self.labels[row] != _Label(SDS) or self.changes[row] for row in rows):
                     self.doubts[LABELS_DECIDE if opens_fit else OPENS_DECIDES] += rows
                 if opens_fit:
-                    return [_Run(row, self.labels[row]) for row in range(start, stop) if self.changes[row]]
+                    return [_RowRun(row, self.labels[row]) for row in range(start, stop) if self.changes[row]]
                 return self._renamed([*self._by_opens(start, stop)])
         for row in rows:
             if self.changes[row] and (self.changes[row - 1] or not self.opens[row - 1]):
@@ -141,13 +141,13 @@ class Cuts:
                 )
         return self._renamed(list(self._union(start, stop)))
 
-    def _by_opens(self, start: int, stop: int) -> Iterator[_Run]:
+    def _by_opens(self, start: int, stop: int) -> Iterator[_RowRun]:
         """A segment takes the first label that starts in it, which covers a cut that was moved or removed."""
         for first, end in self._stretches(self.opens, start, stop):
             row = next((row for row in range(first, end) if self.changes[row]), first)
-            yield _Run(first, self.labels[row])
+            yield _RowRun(first, self.labels[row])
 
-    def _renamed(self, runs: Sequence[_Run]) -> list[_Run]:
+    def _renamed(self, runs: Sequence[_RowRun]) -> list[_RowRun]:
         """A cut that is new in the middle of a scene starts a new scene."""
         renamed = [runs[0]]
         for before, run in pairwise(runs):
@@ -176,12 +176,12 @@ class Cuts:
     def _fits_boundary(self, found: Segmentation) -> bool:
         return found.boundaries() == _ones(self.boundary)
 
-    def _assembled(self, runs: Sequence[_Run], extend: bool) -> Segmentation:
+    def _assembled(self, runs: Sequence[_RowRun], extend: bool) -> Segmentation:
         """With `extend`, an SDS reaches into the next sentence if `boundary` says that it ends there."""
         segments: list[Segment] = []
         owners: list[int] = []
         scenes: dict[str | int, str] = {}
-        for run, after in pairwise([*runs, _Run(self.length, _Label(SDS))]):
+        for run, after in pairwise([*runs, _RowRun(self.length, _Label(SDS))]):
             kind, last, scene = run.label.type, after.start - 1, None
             if kind == SDS:
                 scene = scenes.setdefault(run.label.scene or run.start, f"s{len(scenes) + 1}")

@@ -131,7 +131,8 @@ def _arcs_of_scenes(body: _LineBody) -> list[_NamedArrow]:
     """scant 0.2 wrote only the scenes and their links, which the guidelines draw between first SDSs."""
     first = {scene.id: scene.segments[0] for scene in body.scenes if scene.segments}
     ends = [(SAME_SCENE, *pair) for scene in body.scenes for pair in pairwise(scene.segments)]
-    ends += [(one["type"], *(first.get(end, end) for end in (one["from"], one["to"]))) for one in body.links]
+    for link in body.links:
+        ends.append((link["type"], first.get(link["from"], link["from"]), first.get(link["to"], link["to"])))
     return [
         {"id": f"R{number}", "type": kind, "from": source, "to": target}
         for number, (kind, source, target) in enumerate(ends, 1)

@@ -123,7 +123,8 @@ class SheetPart(Part):
             size = sum(map(len, self.texts))
             what = "blank characters that a document's offsets may ask for, beyond ten times its text"
             require_at_most(MAX_PADDING, self.offsets[-1][1] - 11 * size, what)
-        pieces, sentences, position, before = [], [], 0, ""
+        pieces: list[str] = []
+        sentences, position, before = [], 0, ""
         for row in range(len(self.texts)):
             sentence = self._sentence(row)
             start = self.offsets[row][0] if self.offsets else position + bool(row)
@@ -222,7 +223,8 @@ def sheet_part(
     column = _Column(blank.id, lines, numbers, in_order)
     offsets = column.offsets()
     columns = SegmentColumns(
-        *(column.numbers(name, (0, 1)) for name in ("opens", "boundary")),
+        column.numbers("opens", (0, 1)),
+        column.numbers("boundary", (0, 1)),
         column.labels("segment_type", _segment_type),
         column.labels("scene", lambda cell, _: re.sub(r"[.,]0+$", "", cell).casefold()),
     )

@@ -100,7 +100,8 @@ class TaggedPart(Part):
 
     def _joined(self, tokens: Sequence[Token]) -> tuple[Document, list[Range]]:
         """A space after each token, and a line for each sentence."""
-        pieces, offsets, position = [], [], -1
+        offsets, position = [], -1
+        pieces: list[str] = []
         sentences: list[Range] = []
         for token in tokens:
             if _BLANKS.fullmatch(token.word):
