@@ -206,3 +206,14 @@ def test_a_release_without_texts_gives_the_same_scores(tmp_path):
 
     assert scores(tmp_path / "bare") == scores(tmp_path / "project")
     assert scores(tmp_path / "bare")[2] == pytest.approx(2 / 3)
+
+    scenes = scant.read(tmp_path / "bare").by("a").scenes()
+    assert list(scenes.grade) == [3, 1, 1, 2]
+    assert list(scenes.characters.dropna()) == [f"Ines Varga; {NAMES[1][1]}"]
+
+
+def test_a_table_of_sentences_holds_an_end_grade_where_non_scene_text_opens(tmp_path):
+    scant.export([story := graded(*FIRST)], tmp_path / "a.csv", format="sentences")
+    back = scant.read(tmp_path / "a.csv")
+    assert dict(back.sentences().grade.dropna()) == {0: 3, 2: 3, 3: 1, 6: 2, 8: 1, 10: 2}
+    assert marks(back["ch1"]) == marks(story)

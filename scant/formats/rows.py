@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from scant.annotation import Span
 from scant.document import Document
-from scant.labels.grades import grades_by_sentence
+from scant.labels.grades import grade_of, grades_by_sentence
 from scant.labels.sentences import segmentation_of
 from scant.labels.tokens import Tagger
 from scant.schema import ENTITY_TYPES, SDS, SEGMENT_TYPES, VDL, VDL_LAYER
@@ -33,7 +33,7 @@ TOKEN_COLUMNS = {**_DOCUMENT, **_PLACE, **dict.fromkeys(["token", "segment", "en
 SCENE_COLUMNS = {
     **_DOCUMENT,
     "scene": "string",
-    **dict.fromkeys(["start", "end", "segments", "sentences"], "int64"),
+    **dict.fromkeys(["start", "end", "segments", "sentences", "grade"], "int64"),
     **dict.fromkeys(["link", "characters", "time", "location"], "string"),
 }
 
@@ -71,11 +71,10 @@ def token_rows(document: Document) -> list[Row]:
 
 
 def scene_rows(document: Document) -> list[Row]:
-    """`link` is how the story first enters the scene. Entities are None until the text is fetched."""
+    """`link` is how the story first enters the scene. An entity without a name needs the text."""
 
-    def quoted(spans: Sequence[Span]) -> str | None:
-        text = document.content
-        return "; ".join(dict.fromkeys(span.quote(text) for span in spans)) if spans and text else None
+    def named(spans: Sequence[Span]) -> str | None:
+        return "; ".join(dict.fromkeys(filter(None, (span.name(document.content) for span in spans)))) or None
 
     scenes = document.scenes
     lengths = dict.fromkeys((scene.id for scene in scenes), 0)
@@ -89,8 +88,8 @@ def scene_rows(document: Document) -> list[Row]:
     return [
         (
             *(document.id, document.annotator, scene.id, scene.segments[0].start, scene.segments[-1].end),
-            *(len(scene.segments), lengths[scene.id], entered_by.get(scene.id)),
-            *map(quoted, (scene.characters, scene.times, scene.locations)),
+            *(len(scene.segments), lengths[scene.id], grade_of(scene.segments[0]), entered_by.get(scene.id)),
+            *map(named, (scene.characters, scene.times, scene.locations)),
         )
         for scene in scenes
     ]
