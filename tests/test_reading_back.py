@@ -56,6 +56,8 @@ def test_attributes_and_empty_layers_survive(tmp_path):
     marked = Span("T1", "SDS", ((0, 27),)).with_attributes(confidence=1.0, grade=2, odd=True, name="12")
     document = Document("a/é", TEXT + "\u2028\0", Annotation.of([marked], layers="vdl"))
     scant.export(document, tmp_path / "a.jsonl", format="jsonl")
+    content = (tmp_path / "a.jsonl").read_bytes()
+    (tmp_path / "a.jsonl").write_bytes(content.replace(b'"grade": 2', b'"grade": 2.0'))
     (back,) = scant.read(tmp_path / "a.jsonl")
     assert back == document
     assert list(map(type, back.spans[0].attributes.values())) == [float, int, bool, str]

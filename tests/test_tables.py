@@ -1,6 +1,7 @@
 """Tables of sentences as a SOURCE, and as predictions."""
 
 import json
+import unicodedata
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -214,6 +215,10 @@ def as_saved(frame):
     yield "a.tsv", frame.rename(columns=lambda name: f" {name.replace('_', ' ').title()}").to_csv().encode()
     yield "a.csv", frame.astype({"opens": bool, "vdl": float, "sentence": float}).to_csv().upper().encode()
     yield "a.csv", frame.sort_values("text").iloc[:, ::-1].to_csv(na_rep="NA").encode()
+    yield (
+        "a.csv",
+        unicodedata.normalize("NFD", frame.astype({"end": float}).to_csv(float_format="%e")).encode(),
+    )
     yield "a.json", frame.to_json(orient="records", lines=True).encode()
 
 

@@ -104,8 +104,9 @@ def takes_originals(corpus: Corpus) -> bool:
 
 def _unlaid(entry: Entry) -> PartEntry | None:
     entry = entry.entry if isinstance(entry, CheckedEntry) else entry
-    is_unlaid = isinstance(entry, PartEntry) and entry.part.takes_original and entry.original is None
-    return entry if is_unlaid and isinstance(entry, PartEntry) else None
+    return (
+        entry if isinstance(entry, PartEntry) and entry.part.takes_original and not entry.original else None
+    )
 
 
 def laid_over(corpus: Corpus, originals: Corpus, keep_others: bool = False) -> Corpus:

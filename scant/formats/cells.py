@@ -1,7 +1,6 @@
 """The cells of a table, as text, whether it came as CSV, TSV, Parquet, JSON Lines or a DataFrame."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,6 +24,7 @@ _LINES_ABOVE_THE_HEADER = 20
 _WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _GUARD = re.compile(r"'[=+\-@\t\r]")
 _NUMBER = re.compile(r"([0-9]{1,3}(?:[,. '\xa0\u202f][0-9]{3}){1,3}|[0-9]{1,12})(?:[.,]0+)?")
+_EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,12})?[eE]\+?0?[0-9]")
 
 Line = tuple[int, Sequence[Any]]
 """A row's cells, after the number that a message gives for it."""
@@ -123,9 +123,14 @@ def _as_text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
+def _lines_of(text: str) -> Iterator[str]:
+    """With their ends. `io.StringIO` would copy the text, at four bytes a character."""
+    return (found[0] for found in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+
+
 def _delimited_lines(text: str, delimiter: str) -> Iterator[Line]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    reader = csv.reader(_lines_of(text), delimiter=delimiter)
     line = 1
     try:
         for cells in reader:
@@ -138,7 +143,7 @@ def _delimited_lines(text: str, delimiter: str) -> Iterator[Line]:
 def _json_lines(text: str) -> Iterator[Line]:
     """The first row's keys are the columns."""
     header = None
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+    for number, line in enumerate(_lines_of(text), 1):
         if not line.strip():
             continue
         try:
@@ -193,7 +198,9 @@ def unguarded(cell: str) -> str:
 
 
 def whole_number(cell: str, column: str) -> int:
-    """A spreadsheet may write 1204 as `1204.0` or `1,204`."""
+    """A spreadsheet may write 1204 as `1204.0` or `1,204`, and R writes 100000 as `1e+05`."""
+    if _EXPONENT.fullmatch(cell) and (number := float(cell)).is_integer():
+        return int(number)
     if not (found := _NUMBER.fullmatch(cell.strip())):
         raise RowError(f"`{column}` is {shown(cell)}, not a whole number")
     return int(cell) if cell.isdigit() else int(re.sub(r"\D", "", found[1]))

@@ -107,7 +107,7 @@ class Cuts:
         """`boundary` shows where two SDSs with the same label meet, unless the labels were changed."""
         opens = self.changes.copy()
         if self.boundary and self._labels_fit(0, self.length):
-            for start, stop in self._stretches(self.changes, 0, self.length):
+            for start, stop in _stretches(self.changes, 0, self.length):
                 for first, _ in _paired(self.boundary, start, stop):
                     opens[first] = True
         return opens
@@ -124,7 +124,7 @@ class Cuts:
         if not rows:
             return [_RowRun(start, self.labels[start])]
         if self.boundary:
-            opens_fit = all(self._is_one(*part) for part in self._stretches(self.opens, start, stop))
+            opens_fit = _opens_fit(self.opens, self.boundary, start, stop)
             if opens_fit != self._labels_fit(start, stop):
                 if any(self.labels[row] != _Label(SDS) or self.changes[row] for row in rows):
                     self.doubts[LABELS_DECIDE if opens_fit else OPENS_DECIDES] += rows
@@ -143,7 +143,7 @@ class Cuts:
 
     def _by_opens(self, start: int, stop: int) -> Iterator[_RowRun]:
         """A segment takes the first label that starts in it, which covers a cut that was moved or removed."""
-        for first, end in self._stretches(self.opens, start, stop):
+        for first, end in _stretches(self.opens, start, stop):
             row = next((row for row in range(first, end) if self.changes[row]), first)
             yield _RowRun(first, self.labels[row])
 
@@ -157,17 +157,8 @@ class Cuts:
             )
         return renamed
 
-    @staticmethod
-    def _stretches(starts: Sequence[bool], start: int, stop: int) -> Iterator[tuple[int, int]]:
-        return pairwise([*(row for row in range(start, stop) if starts[row]), stop])
-
-    def _is_one(self, start: int, stop: int) -> bool:
-        """Whether `boundary` allows these rows to be one segment."""
-        flags = self.boundary[start:stop]
-        return flags[0] == flags[-1] and not any(flags[1:-1])
-
     def _labels_fit(self, start: int, stop: int) -> bool:
-        for first, end in self._stretches(self.changes, start, stop):
+        for first, end in _stretches(self.changes, start, stop):
             covered = sum(last + 1 - row for row, last in _paired(self.boundary, first, end))
             if covered != (end - first if self.labels[first].type == SDS else 0):
                 return False
@@ -192,15 +183,23 @@ class Cuts:
         return Segmentation((), segments, owners)
 
 
+def _stretches(starts: Sequence[int], start: int, stop: int) -> Iterator[tuple[int, int]]:
+    return pairwise([start, *(row for row in range(start + 1, stop) if starts[row]), stop])
+
+
+def _opens_fit(opens: Sequence[int], boundary: Sequence[int], start: int, stop: int) -> bool:
+    """Whether `boundary` marks both ends of each segment, or neither, and nothing between."""
+    segments = (boundary[first:end] for first, end in _stretches(opens, start, stop))
+    return all(flags[0] == flags[-1] and not any(flags[1:-1]) for flags in segments)
+
+
 def _telling(columns: SegmentColumns) -> SegmentColumns:
     """Leave out what is still as in the export of a text that nobody had marked, if another column is not."""
     opens, boundary, types, scenes = columns
     has_opens, has_types = any(opens[1:]), bool(set(types) - {NON_SCENE, ""})
     if boundary and not (has_opens or has_types or scenes):
         return SegmentColumns(boundary=boundary) if types or not any(boundary) else columns
-    if any(boundary):
-        return columns
-    if not (has_opens or has_types or scenes):
+    if any(boundary) or not (has_opens or has_types or scenes):
         return columns
     return SegmentColumns(opens if has_opens or not boundary else (), (), types if has_types else (), scenes)
 
@@ -213,12 +212,10 @@ def _implied(columns: SegmentColumns) -> list[_Label]:
         for first, last in _paired(boundary, 0, len(boundary)):
             labels[first : last + 1] = [_Label(SDS, str(first))] * (last + 1 - first)
         return labels
-    stretches = list(pairwise([*sorted({0, *_ones(opens)}), len(opens)]))
-    flags = [boundary[start:stop] for start, stop in stretches]
-    fits = bool(boundary) and all(one[0] == one[-1] and not any(one[1:-1]) for one in flags)
+    fits = bool(boundary) and _opens_fit(opens, boundary, 0, len(opens))
     return [
         _Label(NON_SCENE if fits and not boundary[start] else SDS, str(start))
-        for start, stop in stretches
+        for start, stop in _stretches(opens, 0, len(opens))
         for _ in range(start, stop)
     ]
 

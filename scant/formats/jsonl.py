@@ -16,7 +16,7 @@ from scant.errors import FormatError
 from scant.formats.parts import BrokenPart, Part, RowError
 from scant.formats.writer import Writer, lost_exact_segments, lost_records
 from scant.limits import MAX_FRAGMENTS, MAX_RECORDS, require_at_most, require_few_values, require_modest_cover
-from scant.schema import LAYERS, SAME_SCENE
+from scant.schema import LAYERS, NUMERIC_ATTRIBUTES, SAME_SCENE
 from scant.util.checkpoints import Piece
 from scant.util.files import File
 
@@ -124,7 +124,11 @@ class LinePart(Part):
 
 
 def _attributes(span: _SpanFields) -> Attributes:
-    return Attributes({name: value for name, value in (span.attributes or {}).items() if value is not None})
+    values = {name: value for name, value in (span.attributes or {}).items() if value is not None}
+    for name, value in values.items():
+        if isinstance(value, float) and NUMERIC_ATTRIBUTES.get(name) is int and value.is_integer():
+            values[name] = int(value)  # pandas and R write a grade as 2.0
+    return Attributes(values)
 
 
 def _arcs_of_scenes(body: _LineBody) -> list[_NamedArrow]:

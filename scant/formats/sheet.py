@@ -31,6 +31,7 @@ from scant.schema import (
 from scant.segmentation import Segment, Segmentation
 from scant.text.layout import AS_GIVEN, Known, Layout
 from scant.text.offsets import Range
+from scant.util.files import composed
 from scant.util.messages import excerpt
 
 Parsed = TypeVar("Parsed")
@@ -144,6 +145,8 @@ class SheetPart(Part):
         if len(cell) == width:
             return cell
         words = unguarded(cell.strip())
+        if len(words) > width:  # macOS may have taken its accents apart
+            words = composed(words)
         if len(words) > width or (len(words) < width and " " not in words):
             cause = f"`text` ({shown(words)}) has {len(words)} characters, but `start` and `end` give {width}"
             raise self._fault(row, f"{cause}; restore it, or delete that column and {_TEXTS}")
@@ -200,7 +203,7 @@ class SheetPart(Part):
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.replace("\0", "\ufffd").split())
+    return " ".join(composed(text).replace("\0", "\ufffd").split())
 
 
 def _gap(width: int, before: str, after: str) -> str:
