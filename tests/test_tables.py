@@ -103,6 +103,10 @@ def test_a_sheet_gives_pairs_that_hold_its_labels_and_offsets(sheet, story, cli,
         {"extent": "sentence"},
         {"extent": "sentence", "partly": True},
     ]
+    assert (
+        "only each sentence's class"
+        in cli("train", "vdl-majority", sheet, "-o", tmp_path / "m", code=1).stderr
+    )
     assert "tag all of its tokens: 2" in cli("export", sheet, "--format", "iob").stderr
 
 
