@@ -222,19 +222,52 @@ def test_labels_on_sentences_or_tokens_give_way_only_to_their_own_kind(cli, refu
     assert "--force" in refused(f"segment story.txt --format csv -o {out}")
 
 
-@pytest.mark.parametrize(
-    "save",
-    [
-        lambda old: old.replace(b"\n", b"\r\n"),
-        lambda old: b"\xef\xbb\xbf" + old,
-        lambda old: old.replace(b",", b";"),
-        lambda old: old.replace(b"\n", b",mine\n"),
-    ],
-)
-def test_a_table_that_a_spreadsheet_saved_is_kept(cli, refused, save):
-    cli("export", "pair", "--format", "sentences", "-o", "a.csv")
-    Path("a.csv").write_bytes(save(Path("a.csv").read_bytes().replace(b"SDS", b"ST")))
+LABEL_WRITERS = [
+    *(f"export SOURCE --format sentences -o a.{suffix}" for suffix in ("csv", "tsv", "jsonl", "parquet")),
+    *("export SOURCE --format iob -o a.iob", "export SOURCE --format jsonl -o a.jsonl"),
+    *("vdl SOURCE --sentences -o a.csv", "vdl SOURCE --format iob -o a.iob"),
+]
+
+
+@pytest.mark.parametrize("job", LABEL_WRITERS)
+def test_labels_are_replaced_only_while_nobody_has_changed_them(cli, refused, job):
+    first, second, out = (
+        job.replace("SOURCE", "pair"),
+        job.replace("SOURCE", "p/first"),
+        Path(job.split()[-1]),
+    )
+    cli(*first.split())
+    before = out.read_bytes()
+    cli(*second.split())
+    assert out.read_bytes() != before
+    out.write_bytes(before)  # the same columns and line ends, with other labels
+    assert "--force" in refused(second, early=False)
+    cli(*second.split(), "--force")
+    cli(*first.split())
+    assert out.read_bytes() == before
+
+
+@pytest.mark.parametrize("job", [LABEL_WRITERS[0], LABEL_WRITERS[4], LABEL_WRITERS[6]])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_labels_that_a_spreadsheet_saved_are_kept(cli, refused, job, encoding):
+    job, out = job.replace("SOURCE", "pair"), Path(job.split()[-1])
+    cli(*job.split())
+    out.write_text(out.read_text("utf-8").replace(",", ";"), encoding, newline="\r\n")
+    assert "--force" in refused(job, early=False)
+    refused(f"stats pair -o {out}")
+
+
+@pytest.mark.parametrize("columns", [slice(None), ["document", "token", "entity"]])
+def test_a_table_of_tokens_is_kept(refused, columns):
+    scant.read("pair").tokens().loc[:, columns].to_csv("a.csv", index=False)
     assert "--force" in refused("export pair --format sentences -o a.csv", early=False)
+
+
+def test_without_a_cache_an_export_is_written_and_then_guarded(cli, refused, monkeypatch):
+    monkeypatch.setenv("SCANT_DATA", "story.txt/cache")
+    for _ in range(2):
+        cli("export", "pair", "--format", "sentences", "-o", "a.csv")
+    assert "--force" in refused("export p --format sentences -o a.csv", early=False)
 
 
 @pytest.mark.parametrize("change", [lambda old: old.replace(b"SDS", b"ST"), lambda old: old * 2])

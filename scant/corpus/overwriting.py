@@ -1,22 +1,26 @@
 """Which files an output may replace. Ask before the long work, so that a wrong name does not waste it."""
 
+import hashlib
 import mmap
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.folders import DECISIONS, PROJECT_FILE, with_suffix
-from scant.errors import ScantError
-from scant.formats.registry import FORMATS, Format
-from scant.util.files import list_files
+from scant.corpus.release import cache_folder
+from scant.errors import FormatError, ScantError
+from scant.formats.registry import FORMATS, Format, bundle_format_of
+from scant.util.checksums import sha256
+from scant.util.files import File, UnreadableError, list_files
 from scant.util.output import StrPath, has_annotation, real_path, require_unsealed
 
 if TYPE_CHECKING:
     from scant.formats.writer import Writer
 
+_HEAD = 100_000
 _SOURCE_SUFFIXES = [
     ".ann",
     *(end for one in FORMATS.values() if one.annotated and not one.bundle for end in one.suffixes),
@@ -39,18 +43,19 @@ def require_replaceable(
 
     read, listed = _names_among(out, inputs)
     names = [Path(out), real_path(out), *read, *listed]
-    format, is_archive, is_export = _content_of(out)
+    format, untouched = _format_of(out), _is_untouched(out)
     is_labels = bool(format) or any(name.suffix.lower() in (".ann", ".xml") for name in names)
-    if read and (is_export or not is_labels):
+    is_labels = is_labels or (not untouched and _reads_as_table(out))
+    if read and not is_labels:
         raise ScantError(f"{out} is an input of this command; write to another file")
-    if is_archive:
+    if File.at(Path(out)).head(4) == b"PK\3\4":
         raise ScantError(f"{out} is an archive, which may hold annotations; write to another file")
     if force:
         return True
     if read:
         cause = "is an input of this command"
     elif format and writer and format.is_written_by(writer):
-        return is_export
+        return untouched
     elif is_labels or any(name.name.lower() in (PROJECT_FILE, DECISIONS) for name in names):
         cause = "holds annotations"
     elif any(name.suffix.lower() == ".txt" and has_annotation(name) for name in names):
@@ -58,6 +63,14 @@ def require_replaceable(
     else:
         return True
     raise ScantError(f"{out} {cause}; write to another file" + ", or pass --force" * bool(writer))
+
+
+def remember_output(out: StrPath | None) -> None:
+    """Keep its checksum in the cache, since nothing in a file shows that a person has changed a label."""
+    with suppress(OSError):  # without a cache, it is only guarded more closely
+        if out and out != "-" and os.path.isfile(out) and (_format_of(out) or _reads_as_table(out)):
+            _receipt_of(out).parent.mkdir(parents=True, exist_ok=True)
+            _receipt_of(out).write_text(_digest_of(out), "ascii")
 
 
 def is_same_file(one: StrPath, other: StrPath) -> bool:
@@ -91,11 +104,44 @@ def _paths(inputs: Iterable[object]) -> Iterator[StrPath]:
             yield one
 
 
-def _content_of(path: StrPath) -> tuple[Format | None, bool, bool]:
-    """Its format; whether it is a zip; whether it still looks like an export, which can be made again."""
-    if not os.path.getsize(path):
-        return None, False, False
-    # An earlier result may have gigabytes, and most formats show in the first line.
-    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        format = next((one for one in FORMATS.values() if one.annotated and one.matches(content)), None)
-        return format, content[:4] == b"PK\3\4", bool(format and format.is_as_exported(content))
+def _format_of(path: StrPath) -> Format | None:
+    """The format of the labels that the file holds, if it holds any."""
+    with _content_of(path) as content:
+        found = next((one for one in FORMATS.values() if one.annotated and one.matches(content)), None)
+    return found or bundle_format_of("", File.at(Path(path)), in_folder=False)
+
+
+def _reads_as_table(path: StrPath) -> bool:
+    """Also true of tables of tokens, and of the sentences from `scant vdl`, which people correct."""
+    from scant.formats.cells import grid_of_file
+
+    file = File.at(Path(path))
+    with suppress(FormatError, UnreadableError):
+        return bool(grid_of_file(file._replace(content=file.head(_HEAD))))
+    return False
+
+
+def _is_untouched(path: StrPath) -> bool:
+    with suppress(OSError, ValueError):
+        return _receipt_of(path).read_text("ascii") == _digest_of(path)
+    return False
+
+
+def _receipt_of(path: StrPath) -> Path:
+    return cache_folder() / ".outputs" / sha256(os.fsencode(real_path(path)))
+
+
+def _digest_of(path: StrPath) -> str:
+    with _content_of(path) as content:
+        return hashlib.sha256(content).hexdigest()
+
+
+@contextmanager
+def _content_of(path: StrPath) -> Iterator[bytes | mmap.mmap]:
+    """An earlier result may have gigabytes."""
+    with open(path, "rb") as file:
+        if os.path.getsize(path):
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                yield content
+        else:
+            yield b""

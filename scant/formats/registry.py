@@ -31,8 +31,6 @@ class Format(NamedTuple):
     annotated: bool = True
     """Whether it is a SOURCE. Otherwise it holds a story alone."""
     writer: str = ""
-    as_exported: bytes = b""
-    """How an export starts that a later one may replace. A spreadsheet or an editor often changes that."""
     bundle: bool = False
     """Whether one file holds several documents."""
 
@@ -60,11 +58,8 @@ class Format(NamedTuple):
         pattern = rb"(?:\xef\xbb\xbf)?\s*(?!\s)(?:%b)" % self.signature
         return bool(self.signature and re.match(pattern, content, re.DOTALL))
 
-    def is_as_exported(self, content: "bytes | mmap") -> bool:
-        return bool(self.as_exported and re.match(self.as_exported, content))
 
-
-# `scant vdl --sentences` adds `confidence`. That is a result, which a later one may replace.
+# `scant vdl --sentences` adds `confidence`. That is a result, so in a folder it is not taken for a source.
 _COLUMN = rb"""(?=(?:[^\n]{0,999}[,;\t|{])? *"?(?i:%b)"? *[,;\t|:\r\n])"""
 _TABLE_HEADER = (
     _COLUMN % b"sentence"
@@ -82,7 +77,6 @@ FORMATS = {
         rb"(?:#[^\n]*\n){0,99}(?:-DOCSTART-|\S+\t%b|(?:(?:\S+[ \t]+){1,9}%b){2})" % (_TAG, _TAG),
         writer="IobWriter",
         bundle=True,
-        as_exported=rb"-DOCSTART-\tO\n",
     ),
     "sentences": Format(
         "table",
@@ -90,7 +84,6 @@ FORMATS = {
         rb"PAR1|(?:[^\n]{0,999}\n){0,19}?" + _TABLE_HEADER,
         writer="TableWriter",
         bundle=True,
-        as_exported=rb'PAR1|\{"document": |document[,\t][a-z_,\t]+\bvdl(?:[,\t]grade)?\n',
     ),
     "jsonl": Format(
         "jsonl",

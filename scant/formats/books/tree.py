@@ -9,7 +9,7 @@ from xml.parsers import expat
 import webencodings
 
 from scant.errors import FormatError
-from scant.formats.sceneml import MAX_DEPTH
+from scant.formats.sceneml import MAX_DEPTH, MAX_TAG_BYTES
 from scant.limits import MAX_RECORDS, require_at_most
 from scant.text.encodings import decode_plain
 
@@ -17,7 +17,6 @@ MAX_HTML_DEPTH = 10_000
 """An old page may open a <font> in each paragraph, and never close one."""
 
 _LONGEST_ENTITY = 3  # characters, so that no entity is longer than its name
-_MOST_IN_TAG = 20_000_000  # bytes
 _CHUNK = 1 << 20
 _XHTML = re.compile(r"<\?xml|<!ENTITY|w3\.org/1999/xhtml")
 _CLOSE_THEMSELVES = "html body p li dd dt tr td th rp rt".split()
@@ -140,7 +139,7 @@ def parse_xml(markup: str, deepest: int = MAX_DEPTH) -> Node:
     try:
         for start in range(0, len(content), _CHUNK):  # expat reads an unfinished tag anew with each chunk
             parser.Parse(content[start : start + _CHUNK])
-            require_at_most(_MOST_IN_TAG, start - parser.CurrentByteIndex, "bytes in one tag")
+            require_at_most(MAX_TAG_BYTES, start - parser.CurrentByteIndex, "bytes in one tag")
         parser.Parse(b"", True)
     except expat.ExpatError as error:
         cause = f"it is not well-formed XML: {expat.ErrorString(error.code)}"
