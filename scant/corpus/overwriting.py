@@ -46,7 +46,7 @@ def require_replaceable(
     format, untouched = _format_of(out), _is_untouched(out)
     is_labels = bool(format) or any(name.suffix.lower() in (".ann", ".xml") for name in names)
     is_labels = is_labels or (not untouched and _reads_as_table(out))
-    if read and not is_labels:
+    if read and (not is_labels or (format and format.bundle)):
         raise ScantError(f"{out} is an input of this command; write to another file")
     if File.at(Path(out)).head(4) == b"PK\3\4":
         raise ScantError(f"{out} is an archive, which may hold annotations; write to another file")
