@@ -183,6 +183,20 @@ def test_a_cast_is_of_golds_scenes_and_knows_a_character_by_any_name():
     assert list(scant.evaluate(unsegmented, sides[1]).layers) == ["entities"]
 
 
+@pytest.mark.parametrize(
+    ("gold", "predicted", "f1"),
+    [("Orla", "Maud", 0), ("Orla", "Orla Byrne", 1), ("Orla Byrne", "Orla", 1), ("Orla Byrne", None, 2 / 3)],
+)
+def test_a_mention_in_common_does_not_make_two_people_one(gold, predicted, f1):
+    def side(name):
+        said = {"name": name} if name else {}
+        mentions = [scant.Span(f"C{at}", "Character", ((at, end),), said) for at, end in [(0, 3), (15, 19)]]
+        spans = [scant.Span("T1", "SDS", ((0, 24),)), *mentions[: 1 if name == "Maud" else 2]]
+        return scant.Document("ch1", "She woke late. Orla rose.", scant.Annotation.of(spans))
+
+    assert scant.evaluate(side(gold), side(predicted)).layers["cast"]["f1"] == f1
+
+
 def test_every_type_of_another_scheme_is_scored(cli, cli_json):
     folder = FAULTS / "agree-ignores-types" / "p"
     call = "evaluate", folder / "ana", folder / "ben", "--schema", "none"

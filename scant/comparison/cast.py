@@ -15,7 +15,7 @@ from scant.metrics.overlap import counterparts
 from scant.schema import CHARACTER, ENTITY_LAYER, NAME, SDS
 from scant.text.offsets import Range
 
-Names = frozenset[str]
+Names = set[str]
 """All that one character is called in a document."""
 
 
@@ -104,29 +104,30 @@ def _folded(name: str | None) -> str:
 def _casts(document: Document, scenes: Annotation) -> dict[str, dict[str, Names]]:
     """For each scene, its characters by their main names."""
     mentions = document.annotation.select(CHARACTER)
-    quotes = [span.quote(document.text).casefold() for span in mentions]
     main = [_folded(span.name(document.text)) for span in mentions]
     called: dict[str, set[str]] = defaultdict(set)
-    for name, quote in zip(main, quotes, strict=True):
-        called[name] |= {name, quote}
-    names = {name: frozenset(others) for name, others in called.items()}
+    for name, span in zip(main, mentions, strict=True):
+        called[name] |= {name, _folded(span.quote(document.text))}
     scene_of = scenes.scene_ids()
     casts: dict[str, dict[str, Names]] = defaultdict(dict)
     for name, holder in zip(main, holders(mentions, scenes.select(SDS)), strict=True):
         if holder:
-            casts[scene_of[holder.id]][name] = names[name]
+            casts[scene_of[holder.id]][name] = called[name]
     return casts
 
 
 def _shared(ours: Mapping[str, Names], theirs: Mapping[str, Names]) -> int:
-    """Characters pair one to one: first by their main names, and then by any name."""
+    """Characters pair one to one: first by their main names, and then where one is called by the other's.
+
+    A mention that both have, such as "she" or "the doctor", does not make two people one.
+    """
     taken = ours.keys() & theirs.keys()
     bearers = defaultdict(list)
-    for main, names in theirs.items():
-        for name in names:
+    for main, called in theirs.items():
+        for name in called:
             bearers[name].append(main)
-    for main, names in ours.items():
-        free = [other for name in sorted(names) for other in bearers[name] if other not in taken]
+    for main, called in ours.items():
+        free = [other for other in (*bearers[main], *sorted(called & theirs.keys())) if other not in taken]
         if main not in theirs and free:
             taken.add(free[0])
     return len(taken)
