@@ -46,6 +46,13 @@ def test_a_new_project_loads_with_no_warning(brat, desk, tmp_path):
         assert brat.load(folder, document) == ([], [])
 
 
+def test_the_classes_from_a_table_are_known_to_brat(brat, desk):
+    rows = scant.read(desk).sentences()[["document", "sentence"]]
+    scant.export(rows.assign(vdl=rows.sentence % 3), desk, format="brat", texts=desk, force=True)
+    assert "partly" in (desk / "ch1.ann").read_text("utf-8")
+    assert brat.load(desk)[1] == [] and brat.call("getDocument", desk, document="ch1")["comments"] == []
+
+
 def test_what_is_marked_in_brat_reads_back(brat, desk):
     kitchen, pier, kettle = (
         brat.mark(desk, "SDS", *extent(desk, *edges))

@@ -110,6 +110,42 @@ def test_a_sheet_gives_pairs_that_hold_its_labels_and_offsets(sheet, story, cli,
     assert "tag all of its tokens: 2" in cli("export", sheet, "--format", "iob").stderr
 
 
+def test_a_partly_visual_sentence_has_no_tags(sheet):
+    tokens = scant.read(sheet).tokens()
+    assert set(tokens.sentence[tokens.vdl.isna()]) == {3}
+    assert set(tokens.vdl[tokens.sentence == 1]) == {"B-VDL", "I-VDL"}
+
+
+@pytest.mark.parametrize("agreed", [False, True])
+def test_no_tagger_learns_from_classes_or_is_scored_on_them(agreed):
+    rows = scant.read("sample", annotator="first").sentences().dropna(subset="vdl")
+    rows = pd.concat([rows, rows.assign(annotator="second")])
+    options = {"agreed": True} if agreed else {"annotator": "first"}
+    with pytest.raises(ScantError, match="only each sentence's class"):
+        scant.experiment("vdl-token", rows, models=[], **options)
+    with pytest.raises(ScantError, match="only each sentence's class"):
+        scant.train("vdl-majority", rows, **options)
+    _, tagger = scant.experiment("vdl-sentence", rows, saved=["vdl"], **options).rows
+    assert tagger.mean["token_accuracy"] is None and tagger.mean["sentence_recall_macro"] > 0.4
+
+
+def test_a_consensus_of_sheets_keeps_the_classes_and_votes_on_them(story, tmp_path):
+    for name, classes in {"ana": [0, 1, 0, 2, 2, 0, 0], "ben": [0, 1, 0, 2, 1, 0, 0]}.items():
+        rows = scant.read(story).sentences().assign(vdl=classes, annotator=name)
+        scant.export(rows, tmp_path / "p" / name, format="brat", texts=story)
+    assert scant.adjudicate(tmp_path / "p", tmp_path / "out").open == 1
+    assert list(quietly(tmp_path / "out").sentences().vdl) == [0, 1, 0, 2, 2, 0, 0]
+
+
+def test_a_release_without_texts_keeps_the_classes(tmp_path):
+    story = Document("ch1", "The judge read the sentence. His wig was grey.")
+    rows = pd.DataFrame({"document": "ch1", "sentence": [0, 1], "vdl": [0, 2]})
+    scant.export(rows, tmp_path / "p", format="brat", texts=story)
+    scant.release(tmp_path / "p", tmp_path / "r", name="mine", version="1.0.0", texts=False)
+    (document,) = scant.read(tmp_path / "r")
+    assert document.spans[0].attributes == {"extent": "sentence", "partly": True}
+
+
 @pytest.mark.parametrize("annotated", [True, False])
 @pytest.mark.parametrize("dropped", [[], ["text"], ["start", "end"], ["text", "start", "end"]])
 def test_over_the_originals_the_pairs_have_the_exact_text(annotated, dropped, cli, tmp_path):

@@ -59,6 +59,8 @@ def brat_configuration() -> dict[str, str]:
     defaults = ["SPAN_DEFAULT\tfgColor:black, borderColor:darken", "ARC_DEFAULT\tarrowHead:triangle-5"]
     grades = "|".join(map(str, schema.GRADES))
     attributes = [f"{name}\tArg:{'|'.join(SEGMENT_TYPES)}, Value:{grades}" for name in _GLYPHS]
+    attributes += [f"{schema.EXTENT}\tArg:{schema.VDL}, Value:{schema.WHOLE_SENTENCE}"]
+    attributes += [f"{schema.PARTLY}\tArg:{schema.VDL}"]
     glyphs = [f"{name}\t{drawing.format(grades)}" for name, drawing in _GLYPHS.items()]
     return {
         "annotation.conf": _sections(

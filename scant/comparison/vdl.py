@@ -8,12 +8,12 @@ from typing import NamedTuple
 from scant.comparison.layer import Layer
 from scant.comparison.pairs import Side
 from scant.comparison.tokens import SpanCounts, TaggedText
-from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL
+from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL, has_only_classes
 from scant.metrics.averages import Fraction, Scores, share
 from scant.metrics.classification import confusion, confusion_scores, margins, pooled
 from scant.metrics.kappa import nominal_agreement
 from scant.metrics.overlap import covered
-from scant.schema import EXTENT, VDL, VDL_LAYER, WHOLE_SENTENCE
+from scant.schema import VDL, VDL_LAYER
 from scant.text.offsets import Range
 
 _CLASSES = (NOT_VDL, WHOLLY_VDL, PARTLY_VDL)
@@ -59,7 +59,7 @@ class Visual(Layer[_Descriptions, _Overlap]):
     def marks(self, side: Side) -> _Descriptions:
         classes = side.labels.vdl or [NOT_VDL] * len(side.labels.sentences)
         spans = side.document.annotation.select(VDL)
-        if any(span.attributes.get(EXTENT) == WHOLE_SENTENCE for span in spans):
+        if has_only_classes(side.document.annotation):
             return _Descriptions(classes, None, None)
         tagged = TaggedText.of(side, [spans]) if self.by_token and side.document.content is not None else None
         return _Descriptions(classes, [part for span in spans for part in span.fragments], tagged)

@@ -32,7 +32,7 @@ from scant.experiments.leaks import refuse_seen_texts, refuse_shared_texts
 from scant.experiments.outside import with_outside
 from scant.models.base import Example
 from scant.models.catalogue import MODELS
-from scant.models.examples import Labelled, Selection, corpus_digest, digest_of
+from scant.models.examples import Labelled, Selection, corpus_digest, digest_of, require_marked_words
 from scant.models.registry import AnyModel, create, load_model
 from scant.package import signature
 from scant.util.checks import as_list, require_choice
@@ -110,6 +110,8 @@ def experiment(
     refuse_shared_texts(examples, plan)
     for label, model in entrants.items():
         refuse_seen_texts(label, model, examples, plan)
+        if model.provenance is None:
+            require_marked_words(label, model, examples)
         model.require_resources()
     checkpoints = Checkpoints([*examples, *extra], name, captions_replace, seed)
     run = _Run(design, selection, examples, extra, plan, checkpoints, fresh, progress)

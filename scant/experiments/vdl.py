@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any, ClassVar
 
 from scant.experiments.design import Design, Observation, Row
+from scant.labels.sentences import with_unknown_words
 from scant.labels.tokens import OUTSIDE
 from scant.metrics.averages import Scores
 from scant.metrics.classification import confusion_scores
@@ -32,10 +33,11 @@ class _VdlExperiment(Design):
     def observe(self, model: AnyModel, examples: Sequence[Example[Any]]) -> Observation:
         """A confusion matrix for each unit, with a row for each gold label."""
         counts: dict[str, Counter[Any]] = {"sentence": Counter(), "token": Counter()}
+        by_token = model.finds_spans and not any(with_unknown_words(one.document) for one in examples)
         for example in examples:
             predicted = model.annotate(example.layout, example.features)
             counts["sentence"] += sentence_confusion(example, predicted)
-            if model.finds_spans:
+            if by_token:
                 counts["token"] += token_confusion(example, predicted)
         return {
             unit: [[counts[unit][gold, guess] for guess in labels] for gold in labels]

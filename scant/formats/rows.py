@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from scant.annotation import Span
 from scant.document import Document
 from scant.labels.grades import grade_of, grades_by_sentence
-from scant.labels.sentences import segmentation_of
+from scant.labels.sentences import segmentation_of, with_unknown_words
 from scant.labels.tokens import Tagger
 from scant.schema import ENTITY_TYPES, SDS, SEGMENT_TYPES, VDL, VDL_LAYER
 from scant.text.offsets import Range
@@ -60,9 +60,11 @@ def sentence_rows(
 
 def token_rows(document: Document) -> list[Row]:
     text, select = document.text, document.annotation.select
-    tagger = Tagger(text, document.layout.sentences)
+    tagger = Tagger(text, sentences := document.layout.sentences)
     tokens = tagger.tokens()
-    visual = tagger.tags(select(VDL)) if VDL_LAYER in document.layers else [None] * len(tokens)
+    unknown = with_unknown_words(document) if VDL_LAYER in document.layers else range(len(sentences))
+    tagged = zip(tokens, tagger.tags(select(VDL)), strict=True)
+    visual = [None if token[0] in unknown else tag for token, tag in tagged]
     layers = zip(tagger.tags(select(*SEGMENT_TYPES)), tagger.tags(select(*ENTITY_TYPES)), visual, strict=True)
     return [
         (document.id, document.annotator, sentence, start, end, text[start:end], *tags)

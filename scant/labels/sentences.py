@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from scant.annotation import Annotation, Attributes
+from scant.annotation import Annotation, Attributes, Span
 from scant.document import Document
 from scant.schema import EXTENT, NON_SCENE, PARTLY, SEGMENT_TYPES, VDL, VDL_LAYER, WHOLE_SENTENCE
 from scant.segmentation import Segment, Segmentation
@@ -90,6 +90,26 @@ def partition(annotation: Annotation, length: int) -> Iterator[tuple[str, str | 
 def class_attributes(label: int) -> Attributes:
     """Those of a VDL span that stands for its sentence's class, where nobody said which words are visual."""
     return Attributes({EXTENT: WHOLE_SENTENCE, **({PARTLY: True} if label == PARTLY_VDL else {})})
+
+
+def has_only_classes(annotation: Annotation) -> bool:
+    """Whether any VDL span stands for its sentence's class, so that no score by token would be right."""
+    return any(span.attributes.get(EXTENT) == WHOLE_SENTENCE for span in annotation.select(VDL))
+
+
+def kept_class(span: Span) -> Attributes:
+    """What a copy of the span needs, to give its sentence the same class."""
+    return Attributes({name: span.attributes[name] for name in (EXTENT, PARTLY) if name in span.attributes})
+
+
+def with_unknown_words(document: Document) -> set[int]:
+    """The sentences that are partly visual, where nobody said in which words."""
+    if not has_only_classes(document.annotation):
+        return set()
+    grid = SentenceGrid(document.text, document.layout.sentences)
+    classes = _vdl_classes(document.annotation, grid)
+    touched = (grid.touched(one.start, one.end) for one in document.spans if EXTENT in one.attributes)
+    return {at for first, last in touched for at in range(first, last + 1) if classes[at] == PARTLY_VDL}
 
 
 def _vdl_classes(annotation: Annotation, grid: SentenceGrid) -> list[int]:

@@ -7,17 +7,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from scant.annotation import NO_ATTRIBUTES, Attributes
 from scant.corpus.dataset import Corpus
 from scant.document import Document
 from scant.errors import ScantError, UsageError
-from scant.labels.sentences import WHOLLY_VDL, SentenceGrid, project, segmentation_of
-from scant.models.base import LAYER_OF_TASK, Example, Features, Task
+from scant.labels.sentences import (
+    WHOLLY_VDL,
+    SentenceGrid,
+    kept_class,
+    project,
+    segmentation_of,
+    with_unknown_words,
+)
+from scant.models.base import LAYER_OF_TASK, Example, Features, Model, Task
 from scant.models.vdl_labels import annotation_of, sentence_classes
 from scant.schema import SDS, VDL, VISUAL_TYPES
 from scant.text.offsets import Range
 from scant.text.paragraphs import split_lines
 from scant.util.checksums import sha256
 from scant.util.files import File
+from scant.util.messages import listed
 from scant.util.output import StrPath
 
 LAYERS = {"scenes": (SDS,), "vdl": VISUAL_TYPES}
@@ -75,6 +84,16 @@ class Selection:
         )
 
 
+def require_marked_words(name: str, model: Model[Any, Any], examples: Iterable[Example[Any]]) -> None:
+    """A tagger would learn that every word of a partly visual sentence is visual."""
+    tags_words = model.task == "vdl" and model.finds_spans
+    if unknown := [one.document.id for one in examples if tags_words and with_unknown_words(one.document)]:
+        raise ScantError(
+            f"{name} learns which words are visual, and {listed(unknown, 3)} has only each sentence's class; "
+            "mark the words of the partly visual sentences, or use vdl-sentence"
+        )
+
+
 def digest_of(examples: Iterable[Example[Any]]) -> str:
     """A checksum of all that a model can learn from these."""
     contents = [
@@ -120,7 +139,7 @@ def _agreed(documents: Iterable[Document]) -> Iterator[Labelled]:
             yield replace(_marked(first.document, first.labels.sentences, ranges), chosen=chosen)
 
 
-def _pieces_by_sentence(example: Labelled) -> dict[int, list[Range]]:
+def _pieces_by_sentence(example: Labelled) -> dict[int, list[tuple[Range, Attributes]]]:
     text = example.document.text
     grid = SentenceGrid(text, example.labels.sentences)
     found = defaultdict(list)
@@ -128,7 +147,8 @@ def _pieces_by_sentence(example: Labelled) -> dict[int, list[Range]]:
         for start, end in span.pieces(text):
             first, last = grid.touched(start, end)
             for number in range(first, last + 1):
-                found[number].append((max(start, grid.starts[number]), min(end, grid.ends[number])))
+                piece = max(start, grid.starts[number]), min(end, grid.ends[number])
+                found[number].append((piece, kept_class(span)))
     return found
 
 
@@ -136,11 +156,13 @@ def _captions(path: Path) -> Labelled:
     text = "\n".join(File.at(path).read_text().splitlines())
     if not (lines := list(split_lines(text))):
         raise ScantError(f"{path} is empty; write one caption a line")
-    return _marked(Document(path.name, text), lines, lines)
+    return _marked(Document(path.name, text), lines, [(line, NO_ATTRIBUTES) for line in lines])
 
 
-def _marked(document: Document, sentences: Sequence[Range], ranges: Iterable[Range]) -> Labelled:
-    annotation = annotation_of(document.text, ranges)
+def _marked(
+    document: Document, sentences: Sequence[Range], pieces: Sequence[tuple[Range, Attributes]]
+) -> Labelled:
+    annotation = annotation_of(document.text, [where for where, _ in pieces], [kept for _, kept in pieces])
     document = Document(
         document.id, document.text, annotation, metadata=document.metadata, layout=document.layout
     )

@@ -10,11 +10,10 @@ from scant.corpus.loader import read
 from scant.corpus.sources import Source
 from scant.errors import ScantError
 from scant.models.base import Example
-from scant.models.examples import Selection, corpus_digest
+from scant.models.examples import Selection, corpus_digest, require_marked_words
 from scant.models.registry import AnyModel, create
 from scant.models.storage import Provenance
 from scant.package import VERSION
-from scant.schema import PARTLY
 from scant.util.messages import listed
 from scant.util.output import StrPath, require_unused
 
@@ -60,13 +59,8 @@ def train(
             dev_corpus = corpus.split("dev")
         corpus = corpus.split("train")
     examples = selection.training_examples(selection.required(corpus), selection.extra())
-    partly = [one.document.id for one in examples if any(PARTLY in x.attributes for x in one.document.spans)]
-    if partly and instance.task == "vdl" and instance.finds_spans:
-        raise ScantError(
-            f"{model} learns which words are visual, and {listed(partly, 3)} has only each sentence's class; "
-            "mark the words of the partly visual sentences, or train vdl-sentence"
-        )
     dev_examples = selection.labelled(dev_corpus) if dev_corpus else []
+    require_marked_words(model, instance, [*examples, *dev_examples])
     texts, dev_texts = _checksums(examples), _checksums(dev_examples)
     in_training = set(texts)
     both = [one.document.id for one in dev_examples if one.document.layout.checksum in in_training]

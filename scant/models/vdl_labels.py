@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, repeat
 from typing import Any
 
-from scant.annotation import Annotation, Span
+from scant.annotation import NO_ATTRIBUTES, Annotation, Attributes, Span
 from scant.brat import mark
 from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL, project
 from scant.labels.tokens import OUTSIDE, Tagger
@@ -20,9 +20,10 @@ TAGS = (INSIDE, OUTSIDE)
 CLASSES = (NOT_VDL, WHOLLY_VDL, PARTLY_VDL)
 
 
-def annotation_of(text: str, ranges: Iterable[Range]) -> Annotation:
+def annotation_of(text: str, ranges: Iterable[Range], attributes: Iterable[Attributes] = ()) -> Annotation:
     marks = (mark(f"T{number}", VDL, [one], text) for number, one in enumerate(ranges, 1))
-    return Annotation.of(Span(one.id, VDL, one.fragments) for one in marks)
+    each = chain(attributes, repeat(NO_ATTRIBUTES))
+    return Annotation.of(Span(one.id, VDL, one.fragments, next(each)) for one in marks)
 
 
 def annotation_of_classes(text: str, sentences: Sequence[Range], classes: Sequence[int]) -> Annotation:

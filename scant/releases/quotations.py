@@ -12,7 +12,7 @@ from scant.brat.notes import attributes_in, layers_in, note_for
 from scant.brat.records import Record, redirect, references
 from scant.document import Document
 from scant.errors import ScantError
-from scant.schema import NAME
+from scant.schema import EXTENT, NAME, WHOLE_SENTENCE
 
 QUOTED_WORDS = 8
 """So many words in a row make a quotation in a datasheet."""
@@ -54,6 +54,7 @@ def quoting_names(document: Document) -> set[str]:
     values = {
         _value_in(one) for one in records if isinstance(one, brat.Attribute | brat.Normalization | brat.Note)
     }
+    values.discard((EXTENT, WHOLE_SENTENCE))  # scant's own word, on which a sentence's class depends
     return {kind for kind, value in values if value and not wording.is_label(value)}
 
 

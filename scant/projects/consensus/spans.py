@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from scant.annotation import Annotation, Span, Value, holders
+from scant.labels.sentences import kept_class
 from scant.projects.consensus.draft import Draft, Status, status_of, winner, winner_of_given, winner_status
-from scant.schema import ENTITY_TYPES, LAYER_OF, LOCATION, NAME, SDS, SEGMENT_TYPES
-from scant.text.offsets import Range
+from scant.schema import ENTITY_TYPES, LAYER_OF, LOCATION, NAME, PARTLY, SDS, SEGMENT_TYPES
 
-Version = tuple[tuple[Range, ...], ...]
-"""The pieces of each span that one annotator marked at a place."""
+Version = tuple[Span, ...]
+"""The spans that one annotator marked at a place, with only what is voted on."""
 
 
 class _Proposal(NamedTuple):
@@ -28,12 +28,15 @@ class _Proposal(NamedTuple):
     def of(
         cls, kind: str, marks: Mapping[str, Sequence[Span]], voters: Sequence[str], text: str
     ) -> "_Proposal":
-        versions = {by: tuple(tuple(span.pieces(text)) for span in spans) for by, spans in marks.items()}
+        versions = {
+            by: tuple(Span("", kind, tuple(span.pieces(text)), kept_class(span)) for span in spans)
+            for by, spans in marks.items()
+        }
         chosen = winner(versions)
         alike = {by: spans for by, spans in marks.items() if len(spans) == len(chosen)}
         given = {by: tuple(span.attributes.get(NAME) for span in spans) for by, spans in alike.items()}
         names = winner_of_given({by: own if any(own) else None for by, own in given.items()})
-        extent = Span("", kind, ((chosen[0][0][0], max(pieces[-1][1] for pieces in chosen)),))
+        extent = Span("", kind, ((chosen[0].start, max(span.end for span in chosen)),))
         return cls(kind, versions, voters, chosen, extent, names or [None] * len(chosen))
 
     @property
@@ -43,7 +46,9 @@ class _Proposal(NamedTuple):
 
     def votes(self, text: str) -> dict[str, str]:
         return dict.fromkeys(self.voters, "not marked") | {
-            name: " + ".join(f"'{Span('', self.type, pieces).quote(text)}'" for pieces in version)
+            name: " + ".join(
+                f"'{one.quote(text)}'" + " partly" * (PARTLY in one.attributes) for one in version
+            )
             for name, version in self.versions.items()
         }
 
@@ -69,7 +74,9 @@ def settle_marks(draft: Draft, segments: Sequence[Span], annotations: Mapping[st
             )
         else:
             named = zip(proposal.chosen, proposal.names, strict=True)
-            first, *_ = [draft.add_span(proposal.type, pieces, name=who) for pieces, who in named]
+            first, *_ = [
+                draft.add_span(proposal.type, one.fragments, name=who, **one.attributes) for one, who in named
+            ]
             draft.decide(extent.start, proposal.type, status, f"{name} kept", votes, first)
             if proposal.type == LOCATION and holder and holder.type == SDS:
                 located.add(holder)
