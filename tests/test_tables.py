@@ -469,3 +469,19 @@ def test_any_column_of_predictions_comes_back(flags, column):
     (document,) = quietly(frame, texts=original)
     from_spans = Document("ch1", document.text, document.annotation)
     assert list(scant.read(from_spans).sentences()[column]) == flags
+
+
+@pytest.mark.parametrize(("form", "name"), [("sentences", "a.csv"), ("sentences", "a.tsv"), ("iob", "a.iob")])
+def test_a_file_of_labels_is_not_taken_for_a_story(story, cli, tmp_path, form, name):
+    cli("export", story, "--format", form, "-o", tmp_path / name)
+    assert "--format brat" in cli("segment", tmp_path / name, code=2).stderr
+
+
+def test_a_sheet_as_gold_is_told_how_to_get_its_texts(story, sheet, cli):
+    assert "--texts" in cli("evaluate", sheet, story, code=1).stderr
+
+
+@pytest.mark.parametrize("labels", [1, [1, 0, 0], pd.Series([1, 0, 0]), pd.Series([1, 0, 0]).to_numpy()])
+def test_bare_labels_are_told_to_come_as_a_frame(story, labels):
+    with pytest.raises(scant.UsageError, match="DataFrame with `document`"):
+        scant.evaluate(story, labels)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from scant.comparison.reasons import Remark
+from scant.corpus.bundles import without_original
 from scant.corpus.checks import text_difference
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
@@ -75,9 +76,10 @@ class Panel:
                 continue
             if model.layout.checksum != document.layout.checksum:
                 problem = text_difference(document, model, entry.text_path, self.entries[first][0].text_path)
-                raise ScantError(
-                    f"{problem}\nOffsets into different texts cannot be compared; {problem.fix}."
-                )
+                fix = problem.fix
+                if any(without_original(one) for one, _ in self.entries.values()):
+                    fix = "first export the table or IOB file as brat, with --texts for the original texts"
+                raise ScantError(f"{problem}\nOffsets into different texts cannot be compared; {fix}.")
 
 
 def leading(documents: Iterable[Document]) -> Document:

@@ -99,10 +99,10 @@ def _broken(entry: PartEntry, cause: str) -> PartEntry:
 
 
 def takes_originals(corpus: Corpus) -> bool:
-    return any(map(_unlaid, corpus.all_entries))
+    return any(map(without_original, corpus.all_entries))
 
 
-def _unlaid(entry: Entry) -> PartEntry | None:
+def without_original(entry: Entry) -> PartEntry | None:
     entry = entry.entry if isinstance(entry, CheckedEntry) else entry
     return (
         entry if isinstance(entry, PartEntry) and entry.part.takes_original and not entry.original else None
@@ -118,7 +118,7 @@ def laid_over(corpus: Corpus, originals: Corpus, keep_others: bool = False) -> C
     alike = defaultdict(list)
     for entry in originals.entries:
         alike[_as_a_spreadsheet_reads(entry.id)].append(entry)
-    unlaid = [one for one in map(_unlaid, corpus.all_entries) if one]
+    unlaid = [one for one in map(without_original, corpus.all_entries) if one]
     sizes = Counter(entry.path for entry in unlaid)
     is_one_pair = len(by_id) == len(unlaid) == 1 and os.path.isfile(originals.name)
     in_order = {path: iter(_in_order(originals, size)) for path, size in sizes.items()}
@@ -146,7 +146,7 @@ def laid_over(corpus: Corpus, originals: Corpus, keep_others: bool = False) -> C
 
     skipped = {name.partition("/")[2] for name in originals.skipped}.union(originals.skipped) - by_id.keys()
     entries = [laid(entry) for entry in unlaid if entry.id not in skipped]
-    others = [entry for entry in corpus.all_entries if not _unlaid(entry)]
+    others = [entry for entry in corpus.all_entries if not without_original(entry)]
     return replace(corpus, all_entries=(*others, *_each_once(entries)), inventories=None)
 
 

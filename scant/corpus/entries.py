@@ -206,7 +206,8 @@ class MemoryEntry(_WholeEntry):
     def of(cls, document: Document) -> "MemoryEntry":
         if not isinstance(document, Document):
             raise UsageError(
-                f"a list of documents holds only `scant.Document`s, not a {type(document).__name__}"
+                f"found {type(document).__name__} in place of a `scant.Document`; give documents, or labels "
+                "as a pandas DataFrame with `document`, `sentence` and a label's column"
             )
         size, split, work = len(document.content or ""), *map(document.metadata.get, ("split", "work"))
         return cls(

@@ -52,7 +52,7 @@ def resolve(source: Source, options: Options, by_annotator: bool = False) -> Cor
     elif isinstance(source, Frame):
         corpus = Corpus(FRAME, tuple(frame_entries(source)))
     else:
-        corpus = Corpus.of([source] if isinstance(source, Document) else source)
+        corpus = Corpus.of(source if isinstance(source, Iterable) else [source])
     return replace(corpus, options=options)
 
 

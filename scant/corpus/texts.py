@@ -17,7 +17,7 @@ from scant.corpus.release import installed
 from scant.corpus.sources import is_container, resolve, with_partner
 from scant.document import Document
 from scant.errors import ScantError, ScantWarning, UsageError
-from scant.formats.registry import BOOKS, FORMATS, PLAIN, REPORT_PAGE, format_of
+from scant.formats.registry import BOOKS, FORMATS, PLAIN, REPORT_PAGE, bundle_format_of, format_of
 from scant.util.checks import as_list
 from scant.util.files import File, list_files
 from scant.util.messages import counted, listed
@@ -104,6 +104,9 @@ def _entries_at(path: Path, with_annotations: bool) -> Sequence[Entry]:
         raise UsageError(f"{path} is an annotation; name its .txt, or the folder")
     else:  # a pipe can be read only once, and only by this process
         file = named(File.at(path) if path.is_file() else File.at(path).packed(), path.stem)
+        if bundle_format_of(path.name, file, in_folder=True):
+            way_out = f"`scant export {path} --format brat -o FOLDER` gives its texts"
+            raise UsageError(f"{path} holds annotations, and is no story; {way_out}")
         entries = [
             FileEntry(id=path.stem, file=file, format=format_of(path.name, file) or PLAIN, size=file.size)
         ]
