@@ -485,3 +485,9 @@ def test_a_sheet_as_gold_is_told_how_to_get_its_texts(story, sheet, cli):
 def test_bare_labels_are_told_to_come_as_a_frame(story, labels):
     with pytest.raises(scant.UsageError, match="DataFrame with `document`"):
         scant.evaluate(story, labels)
+
+
+def test_in_a_blank_export_the_rows_that_open_a_segment_are_enough():
+    frame = quietly(Document("ch1", numbered_text(8))).sentences()
+    frame = edited(frame, opens={2: 1, 4: 1, 6: 1}, segment_type={0: "SDS", 2: "ST", 6: "SDS"})
+    assert segments(frame) == [("SDS", 0, 1, "s1"), ("ST", 2, 3, None), ("SDS", 6, 7, "s2")]

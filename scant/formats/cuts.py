@@ -201,6 +201,10 @@ def _telling(columns: SegmentColumns) -> SegmentColumns:
         return SegmentColumns(boundary=boundary) if types or not any(boundary) else columns
     if any(boundary) or not (has_opens or has_types or scenes):
         return columns
+    if boundary and has_opens and has_types:
+        between = {kind for kind, flag in zip(types[1:], opens[1:], strict=True) if not flag}
+        if between <= {NON_SCENE, ""}:  # only the rows that open a segment were labelled
+            types = [kind if opens[row] or not row else "" for row, kind in enumerate(types)]
     return SegmentColumns(opens if has_opens or not boundary else (), (), types if has_types else (), scenes)
 
 
