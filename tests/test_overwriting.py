@@ -224,7 +224,7 @@ def test_labels_on_sentences_or_tokens_give_way_only_to_their_own_kind(cli, refu
 
 LABEL_WRITERS = [
     *(f"export SOURCE --format sentences -o a.{suffix}" for suffix in ("csv", "tsv", "jsonl", "parquet")),
-    *("export SOURCE --format iob -o a.iob", "export SOURCE --format jsonl -o a.jsonl"),
+    "export SOURCE --format iob -o a.iob",
     *("vdl SOURCE --sentences -o a.csv", "vdl SOURCE --format iob -o a.iob"),
 ]
 
@@ -247,7 +247,7 @@ def test_labels_are_replaced_only_while_nobody_has_changed_them(cli, refused, jo
     assert out.read_bytes() == before
 
 
-@pytest.mark.parametrize("job", [LABEL_WRITERS[0], LABEL_WRITERS[4], LABEL_WRITERS[6]])
+@pytest.mark.parametrize("job", [LABEL_WRITERS[0], LABEL_WRITERS[4], LABEL_WRITERS[5]])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_labels_that_a_spreadsheet_saved_are_kept(cli, refused, job, encoding):
     job, out = job.replace("SOURCE", "pair"), Path(job.split()[-1])
@@ -263,11 +263,14 @@ def test_a_table_of_tokens_is_kept(refused, columns):
     assert "--force" in refused("export pair --format sentences -o a.csv", early=False)
 
 
-def test_without_a_cache_an_export_is_written_and_then_guarded(cli, refused, monkeypatch):
-    monkeypatch.setenv("SCANT_DATA", "story.txt/cache")
-    for _ in range(2):
-        cli("export", "pair", "--format", "sentences", "-o", "a.csv")
-    assert "--force" in refused("export p --format sentences -o a.csv", early=False)
+def test_an_export_is_known_after_a_move_but_not_after_an_edit_that_keeps_its_date(cli, refused):
+    cli("export", "pair", "--format", "sentences", "-o", "a.csv")
+    moved = Path("a.csv").rename("b.csv")
+    cli("export", "p", "--format", "sentences", "-o", moved)
+    date = moved.stat().st_mtime_ns
+    moved.write_bytes(moved.read_bytes().replace(b"SDS", b"ST"))
+    os.utime(moved, ns=(date, date))
+    assert "--force" in refused("export p --format sentences -o b.csv", early=False)
 
 
 @pytest.mark.parametrize("change", [lambda old: old.replace(b"SDS", b"ST"), lambda old: old * 2])

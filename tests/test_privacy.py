@@ -52,7 +52,9 @@ def left_by(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.parametrize("job", ["segment books", "vdl books", "report books -o page.html"])
+@pytest.mark.parametrize(
+    "job", ["segment books", "vdl books --sentences -o a.csv", "report books -o page.html"]
+)
 def test_a_run_leaves_nothing(left_by, job, jobs):
     assert left_by(command(*job.split(), "--jobs", jobs, setup=NO_NETWORK)) == []
     assert os.listdir("home") == []

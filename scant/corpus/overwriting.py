@@ -1,8 +1,8 @@
 """Which files an output may replace. Ask before the long work, so that a wrong name does not waste it."""
 
-import hashlib
 import mmap
 import os
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.folders import DECISIONS, PROJECT_FILE, with_suffix
-from scant.corpus.release import cache_folder
 from scant.errors import FormatError, ScantError
 from scant.formats.registry import FORMATS, Format, bundle_format_of
-from scant.util.checksums import sha256
 from scant.util.files import File, UnreadableError, list_files
 from scant.util.output import StrPath, has_annotation, real_path, require_unsealed
 
@@ -21,6 +19,7 @@ if TYPE_CHECKING:
     from scant.formats.writer import Writer
 
 _HEAD = 100_000
+_SECOND = 10**9
 _SOURCE_SUFFIXES = [
     ".ann",
     *(end for one in FORMATS.values() if one.annotated and not one.bundle for end in one.suffixes),
@@ -65,12 +64,20 @@ def require_replaceable(
     raise ScantError(f"{out} {cause}; write to another file" + ", or pass --force" * bool(writer))
 
 
-def remember_output(out: StrPath | None) -> None:
-    """Keep its checksum in the cache, since nothing in a file shows that a person has changed a label."""
-    with suppress(OSError):  # without a cache, it is only guarded more closely
-        if out and out != "-" and os.path.isfile(out) and (_format_of(out) or _reads_as_table(out)):
-            _receipt_of(out).parent.mkdir(parents=True, exist_ok=True)
-            _receipt_of(out).write_text(_digest_of(out), "ascii")
+def stamp_output(out: StrPath | None) -> None:
+    """Put a checksum into the microseconds of its time of change, which an edit then spoils.
+
+    Nothing in a file shows that a person has changed a label, and scant keeps no records of its own.
+    """
+    if not out or out == "-" or not os.path.isfile(out):
+        return
+    with suppress(OSError):  # without the stamp, it is only guarded more closely
+        format = _format_of(out)
+        # JSON Lines of documents hold everything, so they may be the only copy.
+        if format is not FORMATS["jsonl"] and (format or _reads_as_table(out)):
+            times = os.stat(out)
+            earlier = (times.st_mtime_ns - _stamp_of(out)) % _SECOND
+            os.utime(out, ns=(times.st_atime_ns, times.st_mtime_ns - earlier))
 
 
 def is_same_file(one: StrPath, other: StrPath) -> bool:
@@ -122,18 +129,13 @@ def _reads_as_table(path: StrPath) -> bool:
 
 
 def _is_untouched(path: StrPath) -> bool:
-    with suppress(OSError, ValueError):
-        return _receipt_of(path).read_text("ascii") == _digest_of(path)
-    return False
+    return os.stat(path).st_mtime_ns % _SECOND == _stamp_of(path)
 
 
-def _receipt_of(path: StrPath) -> Path:
-    return cache_folder() / ".outputs" / sha256(os.fsencode(real_path(path)))
-
-
-def _digest_of(path: StrPath) -> str:
+def _stamp_of(path: StrPath) -> int:
+    """In nanoseconds. It is never 0, which is what a disk with a coarse clock gives for every file."""
     with _content_of(path) as content:
-        return hashlib.sha256(content).hexdigest()
+        return (zlib.crc32(content) % 999_999 + 1) * 1000
 
 
 @contextmanager

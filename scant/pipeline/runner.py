@@ -9,7 +9,7 @@ from typing import Protocol
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.overwriting import remember_output, require_replaceable
+from scant.corpus.overwriting import require_replaceable, stamp_output
 from scant.document import Document
 from scant.errors import UsageError
 from scant.formats.writer import Writer
@@ -74,7 +74,7 @@ class Pipeline:
             else:
                 with batch.open() as stream:
                     writer.join((piece.content for _, piece in pieces), stream)
-                remember_output(out)
+                stamp_output(out)
         return batch
 
     def _function(self) -> Callable[[Entry], Document]:
