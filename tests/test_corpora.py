@@ -12,6 +12,7 @@ from scant.text.sentences import SPLITTER
 # A published version never changes: add a line for a new one, and never edit one.
 DIGESTS = {
     "classics@1.0.0": "1f27c7d7d24b5f6b1a341810681eb886515ea676912aa91b90800189c2ce7742",
+    "classics@2.0.0": "41fd78a3edf83d0330b838b4eacfda1e340f0efafb3a6f40f711f3a2dbaca2de",
     "sample@1.0.0": "da17b542d7696412f1076153056ca62fe876b4f768c912ce8c91cda15ab12527",
 }
 

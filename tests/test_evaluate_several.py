@@ -112,9 +112,9 @@ def test_the_stored_predictions_hold_no_words():
 
 
 def test_the_baselines_on_classics_score_as_their_experiments_did(shared_data):
-    scant.fetch("classics", shared_data / "novels")
-    systems = scant.evaluate("classics:test", baselines=True, window=3).systems
-    gold = scant.read("classics:test")
+    scant.fetch("classics@1.0.0", shared_data / "novels")
+    systems = scant.evaluate("classics@1.0.0:test", baselines=True, window=3).systems
+    gold = scant.read("classics@1.0.0:test")
     found = scant.evaluate(gold, scant.load_model("segmenter").predict(gold), window=3)
     assert systems["segmenter (shipped)"].mean == found.mean, "run tools/baseline_predictions.py"
     for path in (ROOT / "benchmarks" / "results" / "scenes").glob("*.json"):
@@ -126,3 +126,12 @@ def test_the_baselines_on_classics_score_as_their_experiments_did(shared_data):
         assert [scores["f1"], scores["pk"]] == pytest.approx(expected), path.stem
         assert scores["stss_f1"] == (None if path.stem == "ltuhh" else pytest.approx(row["mean"]["stss_f1"]))
     assert round(systems["vdl (shipped)"].layers["vdl"]["span_f1"], 2) == 0.5
+
+
+def test_the_newest_classics_has_baselines_of_its_own(shared_data):
+    scant.fetch("classics", [shared_data / "novels", shared_data / "more-novels"])
+    chapters = list(scant.read("classics:test"))[::10]
+    systems = scant.evaluate(chapters, baselines=True).systems
+    found = scant.evaluate(chapters, scant.load_model("segmenter").predict(chapters))
+    assert systems["segmenter (shipped)"].mean == found.mean, "run tools/baseline_predictions.py"
+    assert "crf (baseline)" in systems and "bert (baseline)" not in systems

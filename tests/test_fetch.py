@@ -348,6 +348,8 @@ def test_wrong_calls(tales, project, server, tmp_path, cli):
 
 
 def test_classics_from_the_novels(shared_data, cli):
-    cli("corpus", "fetch", "classics", "--from", shared_data / "novels")
+    cli(
+        "corpus", "fetch", "classics", "--from", shared_data / "novels", "--from", shared_data / "more-novels"
+    )
     assert scant.load_corpus("classics").split("test").sentences().text.str.len().min() > 0
     cli("corpus", "verify", "classics")

@@ -1,8 +1,8 @@
 """Rebuild the predictions behind `scant evaluate --baselines`: `python tools/baseline_predictions.py MODELS`.
 
-It needs `classics` fetched, and the resources of the thesis' models. The baselines are trained on `classics`
-and kept in the folder MODELS, so a second run takes under a minute. On `classics:test` the scene baselines
-are not run: their cuts come from benchmarks/results/scenes.
+It needs both versions of `classics` fetched, and the resources of the thesis' models. The baselines are
+trained on classics@1.0.0 and kept in the folder MODELS, so a second run is quick. On that version's test
+split the scene baselines are not run: their cuts come from benchmarks/results/scenes.
 """
 
 import json
@@ -28,7 +28,7 @@ VDL_BASELINES = {
 QUICK_SCENE_BASELINES = {"texttiling": ("texttiling", {}), "even": ("even", {})}
 UNTYPED = ("ltuhh",)
 """It marks non-scene text too, which its cuts do not show."""
-LEARNT = "Their models learnt from classics:train."
+LEARNT = "Their models learnt from classics@1.0.0:train."
 
 
 def trained(models, recipes):
@@ -77,7 +77,7 @@ def recorded(gold):
 
 
 def write(name, models, note, more=lambda gold: ()):
-    corpus = scant.read(f"{name}@1.0.0:test")
+    corpus = scant.read(f"{name}:test")
     gold = list(corpus)
     wanted = {layer: {one.id for one in corpus.by(None) if layer in one.layers} for layer in LAYERS}
     systems = [*(run(label, model, gold, wanted) for label, model in models.items()), *more(gold)]
@@ -87,7 +87,7 @@ def write(name, models, note, more=lambda gold: ()):
         "texts": [one.layout.checksum for one in gold],
         "systems": sorted(systems, key=lambda system: system["layer"]),
     }
-    (FOLDER / f"{name}.json").write_text(json.dumps(content, indent=0) + "\n", "utf-8")
+    (FOLDER / f"{name.replace('@', '-')}.json").write_text(json.dumps(content, indent=0) + "\n", "utf-8")
 
 
 if __name__ == "__main__":
@@ -95,6 +95,7 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     folder = Path(sys.argv[1])
     common = {name: scant.load_model(name) for name in SHIPPED} | dict(trained(folder, VDL_BASELINES))
-    write("classics", common, f"{LEARNT} The BERT models had only minutes of training.", recorded)
+    write("classics@1.0.0", common, f"{LEARNT} The BERT models had only minutes of training.", recorded)
     quick = {"crf": scant.load_model("crf"), **dict(trained(folder, QUICK_SCENE_BASELINES))}
-    write("sample", common | quick, LEARNT)
+    write("classics@2.0.0", common | quick, LEARNT)
+    write("sample@1.0.0", common | quick, LEARNT)

@@ -30,8 +30,9 @@ def stored_baselines(
     documents = list(gold)
     checksums = {one.layout.checksum for one in documents}
     splits = [json.loads(path.read_bytes()) for path in sorted(FOLDER.glob("*.json"))]
-    split = max(splits, key=lambda one: len(checksums.intersection(one["texts"])))
-    known = " and ".join(one["gold"] for one in splits)
+    # A later version's split holds the earlier one's texts too, so the closest fit wins.
+    split = max(splits, key=lambda one: (len(checksums.intersection(one["texts"])), -len(one["texts"])))
+    known = listed([one["gold"] for one in splits])
     if others := [one.id for one in documents if one.layout.checksum not in split["texts"]]:
         raise ScantError(
             f"the baselines' predictions are for {known}, and {gold.name} has other texts: "
