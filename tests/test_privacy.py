@@ -1,9 +1,12 @@
 """Nothing leaves the machine, and no library leaves an id or a log of events in the user's folders."""
 
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
 
 import pytest
@@ -38,8 +41,8 @@ def left_by(tmp_path, monkeypatch):
     """Runs a command as a new user, with no variable that silences telemetry, and lists the files left."""
     monkeypatch.chdir(tmp_path)
     scant.export("sample:test", "books", format="brat", annotator="first")
-    home = tmp_path / "home"
-    home.mkdir()
+    home = Path(tempfile.mkdtemp())  # a socket is made there, and its path must be short
+    Path("home").symlink_to(home)
 
     def run(arguments, **variables):
         kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
@@ -48,7 +51,8 @@ def left_by(tmp_path, monkeypatch):
         assert done.returncode == 0, done.stderr
         return sorted(str(path.relative_to(home)) for path in home.rglob("*") if not path.is_dir())
 
-    return run
+    yield run
+    shutil.rmtree(home)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -56,7 +56,7 @@ def named_after(out: StrPath, temporary: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.filename is None or Path(error.filename).is_relative_to(temporary):
+        if error.errno and (error.filename is None or Path(error.filename).is_relative_to(temporary)):
             error.filename = os.fspath(out)
         raise
 
