@@ -42,9 +42,9 @@ def require_replaceable(
 
     read, listed = _names_among(out, inputs)
     names = [Path(out), real_path(out), *read, *listed]
-    format, untouched = _format_of(out), _is_untouched(out)
+    format = _format_of(out)
     is_labels = bool(format) or any(name.suffix.lower() in (".ann", ".xml") for name in names)
-    is_labels = is_labels or (not untouched and _reads_as_table(out))
+    is_labels = is_labels or (_reads_as_table(out) and not _is_untouched(out))
     if read and (not is_labels or (format and format.bundle)):
         raise ScantError(f"{out} is an input of this command; write to another file")
     if File.at(Path(out)).head(4) == b"PK\3\4":
@@ -54,7 +54,7 @@ def require_replaceable(
     if read:
         cause = "is an input of this command"
     elif format and writer and format.is_written_by(writer):
-        return untouched
+        return _is_untouched(out)
     elif is_labels or any(name.name.lower() in (PROJECT_FILE, DECISIONS) for name in names):
         cause = "holds annotations"
     elif any(name.suffix.lower() == ".txt" and has_annotation(name) for name in names):
