@@ -15,14 +15,16 @@ from scant.errors import ScantError
 from scant.models.wordpieces import Vocabulary
 
 
-def load_encoder(source: str) -> tuple[Any, Any]:
+def load_encoder(source: str, revision: str | None = None, **config: int) -> tuple[Any, Any]:
     constants.HF_HUB_DISABLE_TELEMETRY = True  # the user's program may have loaded it before scant
     # Or transformers would ask a service to convert old weights, and to open a pull request with them.
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         with quietly():
-            encoder = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)
-            tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            encoder = AutoModel.from_pretrained(
+                source, revision=revision, dtype=torch.float32, trust_remote_code=False, **config
+            )
+            tokenizer = AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
     except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).partition("\n")[0]
         raise ScantError(

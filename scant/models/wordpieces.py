@@ -31,7 +31,7 @@ OUTPUT_NAME = "chances"
 
 _GRAPH, _TOKENIZER = "network.onnx", "tokenizer.json"
 _CACHED_WORDS = 100_000  # a library has millions
-_PLAIN_MARKS = str.maketrans("“”„«»‘’", '"""""\'\'')
+PLAIN_MARKS = str.maketrans("“”„«»‘’", '"""""\'\'')
 
 
 class SentenceTokens(NamedTuple):
@@ -62,7 +62,7 @@ class Vocabulary:
         self._pieces_of = lru_cache(_CACHED_WORDS)(self._cut)
 
     def _cut(self, word: str) -> list[int]:
-        spaced = " " + word.translate(_PLAIN_MARKS)  # RoBERTa's pieces hold the space before a word
+        spaced = " " + word.translate(PLAIN_MARKS)  # RoBERTa's pieces hold the space before a word
         pieces: list[int] = self.tokenizer.encode(spaced, add_special_tokens=False).ids
         return pieces or [self.separator]  # a control character has no piece
 

@@ -16,10 +16,10 @@ from scant.document import Document, SentenceScores
 from scant.errors import ScantError, UsageError
 from scant.labels.sentences import NOT_VDL, WHOLLY_VDL, project
 from scant.models.cache import ModelSource
+from scant.models.prose import Prose
 from scant.models.registry import AnyModel
 from scant.models.scene_model import SceneModel, Scored, annotation_from
 from scant.models.segmenter.model import Segmenter
-from scant.models.segmenter.prose import Prose
 from scant.models.tagger.model import VdlTagger
 from scant.models.vdl_labels import annotation_of
 from scant.util.messages import counted

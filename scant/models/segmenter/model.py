@@ -13,11 +13,11 @@ from scant.metrics.averages import mean
 from scant.metrics.segmentation import segmentation_scores
 from scant.models.base import Example
 from scant.models.decoding import Doubles
+from scant.models.prose import Gap, Prose
 from scant.models.resources import require_bert
 from scant.models.scene_model import SceneModel, Scored
-from scant.models.segmenter.prose import Gap, Prose
 from scant.models.segmenter.settings import SegmenterSettings
-from scant.models.segmenter.stream import (
+from scant.models.stream import (
     CHARACTER,
     IN_SCENE,
     LOCATION,

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from scant.models.encoders import widest_window
-from scant.models.segmenter.prose import Gap
-from scant.models.segmenter.stream import CUE, CUES, GAP, OUTPUTS, PIECE
+from scant.models.prose import Gap
+from scant.models.stream import CUE, CUES, GAP, OUTPUTS, PIECE
 from scant.models.wordpieces import OUTPUT_NAME
 
 _WINDOW = 384  # pieces that the encoder sees at once

@@ -13,10 +13,10 @@ from tqdm import trange
 
 from scant.models.distillation import TrainingConfig
 from scant.models.optimiser import DEVICE, linear_schedule, take_step
+from scant.models.prose import Gap
 from scant.models.segmenter.networks import ConvolutionalEncoder, SceneNetwork, TransformerEncoder, as_onnx
-from scant.models.segmenter.prose import Gap
 from scant.models.segmenter.settings import SegmenterSettings
-from scant.models.segmenter.stream import GAP, OPENS, OUTPUTS, PARAGRAPH, PIECE, sentence_edges
+from scant.models.stream import GAP, OPENS, OUTPUTS, PARAGRAPH, PIECE, sentence_edges
 from scant.models.wordpieces import Floats, Integers
 
 _PASSAGE = 64  # sentences

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scant.models.segmenter.prose import Prose
+from scant.models.prose import Prose
 from scant.models.wordpieces import Integers, Vocabulary
 
 PIECE, CUE, GAP = range(3)
