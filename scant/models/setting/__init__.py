@@ -1,0 +1,1 @@
+"""Where and when each scene happens, and how it follows the one before."""
