@@ -1,4 +1,4 @@
-"""What every training with torch shares: the device, the schedule and the optimiser's step."""
+"""What every training with torch shares: the device, its precision, the schedule and the optimiser's step."""
 
 import torch
 from torch import Tensor, nn
@@ -9,19 +9,31 @@ from scant.errors import ScantError
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
+# A processor without bfloat16 instructions imitates them, which is slower than float32.
+HAS_BFLOAT16 = bool(
+    torch.cuda.is_bf16_supported(including_emulation=False)
+    if DEVICE.type == "cuda"
+    else torch.cpu.get_capabilities().get("avx512_bf16")
+)
+
+
+def quick_products() -> torch.autocast:
+    """A context in which matrices are multiplied in 16 bits, where that is quicker."""
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT16)
+
 
 def linear_schedule(optimizer: Optimizer, steps: int, warm_up: float) -> LRScheduler:
     """The rates rise for about the first `warm_up` of the steps, and then fall to 0."""
     return LambdaLR(optimizer, lambda step: min((step + 1) / (warm_up * steps + 1), 1 - step / steps))
 
 
-def take_step(loss: Tensor, schedule: LRScheduler) -> None:
-    """One step of the schedule's optimiser, with the gradients clipped at 1."""
-    optimizer = schedule.optimizer
+def take_step(loss: Tensor, *schedules: LRScheduler) -> None:
+    """One step of each schedule's optimiser, with the gradients clipped at 1."""
     torch.autograd.backward(loss)
-    weights = [weight for group in optimizer.param_groups for weight in group["params"]]
-    if not nn.utils.clip_grad_norm_(weights, 1.0).isfinite():
-        raise ScantError(f"training diverged at step {schedule.last_epoch + 1}; lower the learning rates")
-    optimizer.step()
-    optimizer.zero_grad()
-    schedule.step()
+    groups = [group for schedule in schedules for group in schedule.optimizer.param_groups]
+    if not nn.utils.clip_grad_norm_([one for group in groups for one in group["params"]], 1.0).isfinite():
+        raise ScantError(f"training diverged at step {schedules[0].last_epoch + 1}; lower the learning rates")
+    for schedule in schedules:
+        schedule.optimizer.step()
+        schedule.optimizer.zero_grad()
+        schedule.step()
