@@ -48,20 +48,24 @@ def grid_of_file(file: File) -> Grid:
     content = file.read()
     if content.startswith(b"PAR1"):
         return _grid(_parquet_lines(content))
-    if content.startswith(_WORKBOOKS):
-        raise FormatError("it is a workbook; save the sheet as CSV")
-    text = decode_plain(content).removeprefix("\ufeff")
+    text = text_of_sheet(content)
     if re.match(r'\s*\{\s*"', text):
         return _grid(_json_lines(text))
     for delimiter in "\t,;|":
-        lines = _delimited_lines(text[:100_000], delimiter)
+        lines = delimited_lines(text[:100_000], delimiter)
         for skipped, (_, cells) in enumerate(islice(lines, _LINES_ABOVE_THE_HEADER)):
             if len(known := set(_known(cells))) > 2 or (len(known) > 1 and None not in known):
-                return _grid(islice(_delimited_lines(text, delimiter), skipped, None))
+                return _grid(islice(delimited_lines(text, delimiter), skipped, None))
     raise FormatError(
         f"it has no header with `document`, `sentence` and a label ({', '.join(LABELS)}) "
         f"in its first {_LINES_ABOVE_THE_HEADER} lines"
     )
+
+
+def text_of_sheet(content: bytes) -> str:
+    if content.startswith(_WORKBOOKS):
+        raise FormatError("it is a workbook; save the sheet as CSV")
+    return decode_plain(content).removeprefix("\ufeff")
 
 
 def grid_of_frame(frame: Any) -> Grid:
@@ -128,7 +132,7 @@ def _lines_of(text: str) -> Iterator[str]:
     return (found[0] for found in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
 
 
-def _delimited_lines(text: str, delimiter: str) -> Iterator[Line]:
+def delimited_lines(text: str, delimiter: str) -> Iterator[Line]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     reader = csv.reader(_lines_of(text), delimiter=delimiter)
     line = 1

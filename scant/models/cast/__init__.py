@@ -1,0 +1,1 @@
+"""A book's characters, and who is present in each of its scenes."""

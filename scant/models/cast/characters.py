@@ -1,0 +1,55 @@
+"""A book's list of characters."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from scant.document import Document
+from scant.schema import CHARACTER
+
+NARRATOR = "narrator"
+"""The name of one whom the book never names."""
+_FIRST_PERSON = frozenset("i me my mine myself".split())
+_PRONOUNS = _FIRST_PERSON.union(
+    "we us our ourselves you your yourself thou thee thy he him his himself she her hers herself it its "
+    "itself they them their themselves".split()
+)
+
+
+@dataclass(frozen=True)
+class CastMember:
+    """One character of a book.
+
+    Args:
+        name: What the `name` of their Character spans says.
+        aliases: Their names as the text spells them, with white space folded, the commonest first.
+        narrator: Whether they tell the story, or a part of it, as "I".
+    """
+
+    name: str
+    aliases: tuple[str, ...] = ()
+    narrator: bool = False
+
+
+def characters_of(document: Document) -> list[CastMember]:
+    """The list of a document whose Characters are marked, those with most marks first.
+
+    Args:
+        document: The marked words are the aliases, but for pronouns, and nouns that stand for a name.
+    """
+    quotes: dict[str, Counter[str]] = defaultdict(Counter)
+    for span in document.annotation.select(CHARACTER):
+        quotes[str(span.name(document.text))][span.quote(document.text)] += 1
+    return [
+        CastMember(
+            name,
+            tuple(quote for quote, _ in counts.most_common() if _is_alias(quote, name)),
+            narrator=any(quote.lower() in _FIRST_PERSON for quote in counts),
+        )
+        for name, counts in sorted(quotes.items(), key=lambda item: -item[1].total())
+    ]
+
+
+def _is_alias(quote: str, name: str) -> bool:
+    return quote.lower() not in _PRONOUNS and (not quote.islower() or quote in name.lower())
