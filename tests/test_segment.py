@@ -177,7 +177,7 @@ def test_the_outline_and_the_tables_agree(cli, cli_json, tmp_path):
     book = write(tmp_path / "book.txt", BOOK)
     assert cli("segment", book).stdout.startswith("book: 4 scenes\n\nChapter I\n  scene 1    1.00")
     [document] = cli_json("segment", book)["documents"]
-    assert document["passages"] == [passage._asdict() for passage in scant.segment(BOOK).passages]
+    assert document["passages"] == [passage.as_json() for passage in scant.segment(BOOK).passages]
     cli("segment", book, "-o", tmp_path / "scenes.csv")
     rows = csv.DictReader((tmp_path / "scenes.csv").read_text("utf-8").splitlines())
     assert [int(row["start"]) for row in rows] == [passage["start"] for passage in document["passages"]]

@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from scant.annotation import Annotation
-from scant.document import Document
-from scant.schema import NON_SCENE, SDS, SEGMENT_LAYER
+from scant.annotation import Annotation, Span
+from scant.document import Document, SentenceScores
+from scant.labels.sentences import SentenceGrid
+from scant.schema import CONFIDENCE, NON_SCENE, SDS, SEGMENT_LAYER, SEGMENT_TYPES, ST
+from scant.text.paragraphs import trim
 from scant.util.messages import counted
 
+STORY_TYPES = (SDS, ST, NON_SCENE)
+"""The passages that tell the story."""
 _OPENING_WORDS = 10
 
 
-class Passage(NamedTuple):
+@dataclass(frozen=True)
+class Passage:
     type: str
-    """`SDS`, `non-scene`, `heading` (or scene-break mark), `note`, `front-matter` or `back-matter`."""
+    """`SDS`, `ST`, `non-scene`, `heading` (or scene-break mark), `note`, `front-matter` or `back-matter`."""
     scene: int | None
-    """The number of an SDS's scene, from 1. A scene that a note interrupts has several SDSs."""
+    """The number of an SDS's scene, from 1. A scene that is interrupted has several SDSs."""
     chapter: int | None
     """Its chapter's position in the book, from 1."""
     start: int
@@ -30,10 +35,21 @@ class Passage(NamedTuple):
     """The number of its first sentence, from 0."""
     words: int
     confidence: float
-    """The probability that a passage starts here. It is 1 where the layout says so."""
+    """The probability that a passage starts here. It is 1 where the layout or an annotator says so."""
     opening: str
-    heading: str | None = None
+    heading: str | None
     """Its chapter's heading, as the book prints it."""
+    text: str = field(repr=False)
+
+    @classmethod
+    def columns(cls) -> list[str]:
+        return [one.name for one in fields(cls) if one.repr]
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.columns()}
+
+
+AnyPassage = TypeVar("AnyPassage", bound=Passage)
 
 
 class Boundary(NamedTuple):
@@ -55,12 +71,8 @@ class Outline:
 
     @cached_property
     def scenes(self) -> list[Passage]:
-        """One passage for each. It spans any note that interrupts the scene, and does not count its words."""
-        scenes: dict[int, Passage] = {}
-        for part in self.passages:
-            if part.scene and (first := scenes.setdefault(part.scene, part)) is not part:
-                scenes[part.scene] = first._replace(end=part.end, words=first.words + part.words)
-        return list(scenes.values())
+        """One passage for each. It spans whatever interrupts the scene, but has only its own words."""
+        return list(map(joined, by_scene(self.passages)))
 
     @property
     def annotation(self) -> Annotation:
@@ -86,37 +98,68 @@ class Outline:
         return self.scenes[index]
 
 
+def by_scene(passages: Iterable[AnyPassage]) -> list[list[AnyPassage]]:
+    """The SDSs of each scene."""
+    parts: dict[int, list[AnyPassage]] = {}
+    for passage in passages:
+        if passage.scene:
+            parts.setdefault(passage.scene, []).append(passage)
+    return list(parts.values())
+
+
+def joined(parts: Sequence[AnyPassage], **changes: Any) -> AnyPassage:
+    """The SDSs of one scene as one passage."""
+    words, text = sum(one.words for one in parts), "\n\n".join(one.text for one in parts)
+    return replace(parts[0], end=parts[-1].end, words=words, text=text, **changes)
+
+
 def _line(passage: Passage) -> str:
     opening, size = "".join(filter(str.isprintable, passage.opening)), counted(passage.words, "word")
-    if passage.type in (SDS, NON_SCENE):
+    if passage.type in STORY_TYPES:
         name = f"scene {passage.scene}" if passage.scene else passage.type
         return f"  {name:<10} {passage.confidence:.2f} {size:>12}  {opening}\n"
     return f"\n{opening}\n" if passage.chapter else f"\n({passage.type.replace('-', ' ')}, {size})\n"
 
 
 def _passages(document: Document) -> Iterator[Passage]:
-    layout, segments = document.layout, document.annotation.select(SDS)
-    sentences, roles, chapters = layout.sentences, layout.roles, layout.contents.chapters
-    scene_of, confidences = document.annotation.scene_ids(), document.scores[SEGMENT_LAYER].confidences or ()
-    chapter_starts, segment_starts = [one.start for one in chapters], [span.start for span in segments]
+    """A segment is one passage, wherever its annotator cut. The layout divides what lies between segments."""
+    layout, text = document.layout, document.text
+    grid, roles, chapters = SentenceGrid(text, layout.sentences), layout.roles, layout.contents.chapters
+    scene_of, chapter_starts = document.annotation.scene_ids(), [one.start for one in chapters]
+    confidences = document.scores.get(SEGMENT_LAYER, SentenceScores()).confidences
 
-    def place(number: int) -> tuple[str, int | None, int | None]:
-        """A sentence's type, scene and chapter."""
-        (start, end), role = sentences[number], roles[number]
-        if role in ("front-matter", "back-matter"):
-            return role, None, None
-        chapter, at = bisect_left(chapter_starts, end) or None, bisect_right(segment_starts, start)
-        if at and start < segments[at - 1].end:
-            return SDS, int(scene_of[segments[at - 1].id][1:]), chapter
-        return NON_SCENE if role == "prose" else role, None, chapter
+    def place(number: int) -> tuple[str, int | None]:
+        """A sentence's type and chapter."""
+        if (role := roles[number]) in ("front-matter", "back-matter"):
+            return role, None
+        return NON_SCENE if role == "prose" else role, bisect_right(
+            chapter_starts, grid.ends[number] - 1
+        ) or None
 
-    for (kind, scene, chapter), members in groupby(range(len(sentences)), place):
-        numbers = list(members)
-        first, start, end = numbers[0], sentences[numbers[0]][0], sentences[numbers[-1]][1]
-        words = layout.text[start:end].split()
+    def passage(first: int, start: int, end: int, segment: Span | None = None) -> Passage:
+        kind, chapter = place(first)
+        kind, scene, confidence = segment.type if segment else kind, None, 1.0
+        if segment:
+            scene = int(scene_of[segment.id][1:]) if kind == SDS else None
+            confidence = stated if isinstance(stated := segment.attributes.get(CONFIDENCE), float) else 1.0
+        if confidences and kind in STORY_TYPES:
+            confidence = confidences[first]
+        words = (own := text[start:end]).split()
         opening = " ".join(words[:_OPENING_WORDS]) + " …" * (len(words) > _OPENING_WORDS)
-        confidence = confidences[first] if kind in (SDS, NON_SCENE) else 1.0
-        heading = chapters[chapter - 1].heading if chapter else ""
-        yield Passage(
-            kind, scene, chapter, start, end, first, len(words), confidence, opening, heading or None
-        )
+        heading = (chapters[chapter - 1].heading or None) if chapter else None
+        return Passage(kind, scene, chapter, start, end, first, len(words), confidence, opening, heading, own)
+
+    def between(start: int, end: int) -> Iterator[Passage]:
+        first, last = grid.touched(start, end)
+        for _, members in groupby(range(first, last + 1), place):
+            numbers = list(members)
+            edges = max(start, grid.starts[numbers[0]]), min(end, grid.ends[numbers[-1]])
+            yield passage(numbers[0], *trim(text, *edges))
+
+    position = 0
+    for segment in document.annotation.select(*SEGMENT_TYPES) if roles else ():
+        yield from between(position, segment.start)
+        first = min(grid.touched(segment.start, segment.end)[0], len(roles) - 1)
+        yield passage(first, segment.start, segment.end, segment)
+        position = max(position, segment.end)
+    yield from between(position, len(text))

@@ -95,13 +95,13 @@ def segment_files(
 class _OutlineWriter(RowsWriter):
     @property
     def columns(self) -> Sequence[str]:
-        return Passage._fields
+        return Passage.columns()
 
     def piece(self, document: Document) -> Piece:
         outline = Outline(document)
-
-        def as_json() -> object:
-            passages = [passage._asdict() for passage in outline.passages]
-            return {**identity(document), "scenes": len(outline), "passages": passages}
-
-        return self.piece_of(Table(document.id, self.columns, outline.passages), outline.__repr__, as_json)
+        passages = [passage.as_json() for passage in outline.passages]
+        return self.piece_of(
+            Table(document.id, self.columns, [list(passage.values()) for passage in passages]),
+            outline.__repr__,
+            lambda: {**identity(document), "scenes": len(outline), "passages": passages},
+        )

@@ -1,0 +1,218 @@
+"""A Document as tables: its scenes and chapters, its characters, and who shares scenes with whom."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+from scant.annotation import Span, holders
+from scant.document import Document
+from scant.pipeline.outline import Outline, Passage, by_scene, joined
+from scant.pipeline.shares import WordCounter
+from scant.pipeline.titles import title_of
+from scant.schema import ANALEPSIS, CHARACTER, ENTITY_TYPES, LOCATION, SAME_SCENE, SEGMENT_TYPES, TIME
+
+_MAIN_CHARACTERS = 5
+
+
+@dataclass(frozen=True)
+class AnalysedPassage(Passage):
+    characters: tuple[str, ...]
+    """Those who are present. All SDSs of a scene have the same."""
+    location: str | None
+    time: str | None
+    link: str | None
+    """How the story comes here from the SDS before. It is `same_scene` where a scene is resumed."""
+    speech_share: float | None
+    vdl_share: float | None
+
+
+class ChapterRow(NamedTuple):
+    chapter: int
+    heading: str | None
+    start: int
+    end: int
+    scenes: int
+    """Those that begin in it."""
+    flashbacks: int
+    words: int
+    scene_share: float | None
+    speech_share: float | None
+    vdl_share: float | None
+    characters: tuple[str, ...]
+    """Whoever is present for most words comes first."""
+    locations: tuple[str, ...]
+
+
+class BookRow(NamedTuple):
+    title: str
+    author: str | None
+    chapters: int
+    scenes: int
+    flashbacks: int
+    words: int
+    scene_share: float | None
+    speech_share: float | None
+    vdl_share: float | None
+    main_characters: tuple[str, ...]
+
+
+class CharacterRow(NamedTuple):
+    name: str
+    scenes: int
+    words: int
+    """Those of the scenes in which the character is present."""
+    aliases: tuple[str, ...]
+    scene_numbers: tuple[int, ...]
+
+
+class PairRow(NamedTuple):
+    source: str
+    target: str
+    weight: int
+    """The number of scenes that they share."""
+    words: int
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """It reads the annotation alone, so it is the same for annotated and for predicted layers."""
+
+    document: Document
+    """The text with every layer, for `scant.export` and the like."""
+
+    @cached_property
+    def title(self) -> str:
+        return title_of(self.document)
+
+    @cached_property
+    def counter(self) -> WordCounter:
+        return WordCounter(self.document, self._outline.passages)
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return Outline(self.document)
+
+    @cached_property
+    def passages(self) -> list[AnalysedPassage]:
+        """All of them, from the first word to the last."""
+        return list(_analysed(self.document, self._outline.passages, self.counter))
+
+    @cached_property
+    def scene_rows(self) -> list[AnalysedPassage]:
+        """Scene 1 comes first."""
+        rows = []
+        for parts in by_scene(self.passages):
+            shares = self.counter.shares(*((one.start, one.end) for one in parts))
+            rows.append(joined(parts, speech_share=shares.speech_share, vdl_share=shares.vdl_share))
+        return rows
+
+    @cached_property
+    def chapter_rows(self) -> list[ChapterRow]:
+        parts, begun = defaultdict(list), defaultdict(list)
+        for passage in self.passages:
+            parts[passage.chapter].append(passage)
+        for scene in self.scene_rows:
+            begun[scene.chapter].append(scene)
+        return [
+            ChapterRow(
+                *(number, chapter.heading or None, chapter.start, chapter.end),
+                *(len(begun[number]), _flashbacks(begun[number])),
+                *self.counter.shares((chapter.start, chapter.end)),
+                characters=tuple(_presence(parts[number])),
+                locations=_distinct(one.location for one in parts[number]),
+            )
+            for number, chapter in enumerate(self.document.layout.contents.chapters, 1)
+        ]
+
+    @cached_property
+    def book_row(self) -> BookRow:
+        return BookRow(
+            *(self.title, self.document.metadata.get("author"), len(self.document.layout.contents.chapters)),
+            *(len(self.scene_rows), _flashbacks(self.scene_rows)),
+            *self.counter.shares((0, len(self.document.text))),
+            main_characters=tuple(_presence(self.scene_rows))[:_MAIN_CHARACTERS],
+        )
+
+    @cached_property
+    def character_rows(self) -> list[CharacterRow]:
+        """Whoever is present for most words comes first."""
+        numbers, aliases = defaultdict(list), _aliases(self.document)
+        for number, scene in enumerate(self.scene_rows, 1):
+            for name in scene.characters:
+                numbers[name].append(number)
+        return [
+            CharacterRow(name, len(numbers[name]), words, aliases.get(name, ()), tuple(numbers[name]))
+            for name, words in _presence(self.scene_rows).items()
+        ]
+
+    @cached_property
+    def pair_rows(self) -> list[PairRow]:
+        """The network, with its strongest ties first. Each pair stands once."""
+        rank = {row.name: at for at, row in enumerate(self.character_rows)}
+        scenes, words = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+        for scene in self.scene_rows:
+            for pair in combinations(sorted(scene.characters, key=rank.__getitem__), 2):
+                scenes[pair] += 1
+                words[pair] += scene.words
+        rows = (PairRow(*pair, count, words[pair]) for pair, count in scenes.items())
+        return sorted(rows, key=lambda row: (-row.weight, -row.words))
+
+
+def _analysed(
+    document: Document, passages: Sequence[Passage], counter: WordCounter
+) -> Iterator[AnalysedPassage]:
+    annotation, text = document.annotation, document.text
+    segments, entities = annotation.select(*SEGMENT_TYPES), annotation.select(*ENTITY_TYPES)
+    scene_of = annotation.scene_ids()
+    marked: dict[tuple[str, str], list[Span]] = defaultdict(list)
+    for entity, holder in zip(entities, holders(entities, segments), strict=True):
+        if holder:
+            marked[scene_of.get(holder.id, holder.id), entity.type].append(entity)
+    between = {(link.source, link.target): link.type for link in annotation.links}
+    # An annotator may have drawn the link from another scene than the last.
+    into = {target: kind for (source, target), kind in between.items() if int(source[1:]) < int(target[1:])}
+    owners = (scene_of.get(segment.id, segment.id) for segment in segments)
+    before, reached = "", 0
+    for passage in passages:
+        owner, link = next(owners) if passage.type in SEGMENT_TYPES else "", None
+        if passage.scene:
+            link = SAME_SCENE if passage.scene <= reached else between.get((before, owner), into.get(owner))
+            before, reached = owner, max(reached, passage.scene)
+        shares = counter.shares((passage.start, passage.end))
+        yield AnalysedPassage(
+            **vars(passage),
+            characters=_distinct(one.name(text) for one in marked[owner, CHARACTER]),
+            location=next((one.quote(text) for one in marked[owner, LOCATION]), None),
+            time=next((one.quote(text) for one in marked[owner, TIME]), None),
+            link=link,
+            speech_share=shares.speech_share,
+            vdl_share=shares.vdl_share,
+        )
+
+
+def _aliases(document: Document) -> dict[str, tuple[str, ...]]:
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for span in document.annotation.select(CHARACTER):
+        found[span.name(document.text) or ""][span.quote(document.text)] += 1
+    return {name: tuple(alias for alias, _ in counts.most_common()) for name, counts in found.items()}
+
+
+def _presence(passages: Iterable[AnalysedPassage]) -> dict[str, int]:
+    """For how many words each character is present, the most first."""
+    words = Counter[str]()
+    for passage in passages:
+        words.update(dict.fromkeys(passage.characters, passage.words))
+    return dict(words.most_common())
+
+
+def _flashbacks(scenes: Iterable[AnalysedPassage]) -> int:
+    return sum(scene.link == ANALEPSIS for scene in scenes)
+
+
+def _distinct(names: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, names)))
