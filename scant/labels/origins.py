@@ -23,8 +23,10 @@ class Origin(NamedTuple):
         return {ORIGIN: self.model, PREDICTION: self.prediction, **seen}
 
     def is_untouched(self, annotation: Annotation) -> bool:
-        """Whether the layer's spans are still just those that were predicted."""
-        return self.prediction == digits_of(annotation.select(*LAYERS[self.layer]))
+        """Whether its spans are still just those that were predicted. Another model may share the layer."""
+        spans = annotation.select(*LAYERS[self.layer])
+        own = (span for span in spans if span.attributes.get(ORIGIN, self.model) == self.model)
+        return self.prediction == digits_of(own)
 
 
 def digits_of(spans: Iterable[Span]) -> str:
