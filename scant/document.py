@@ -45,6 +45,21 @@ class SentenceScores(NamedTuple):
     classes: Sequence[int] | None = None
 
 
+@dataclass(frozen=True)
+class CastMember:
+    """One character of a book.
+
+    Args:
+        name: What the `name` of their Character spans says.
+        aliases: Their names as the text spells them, with white space folded, the commonest first.
+        narrator: Whether they tell the story, or a part of it, as "I".
+    """
+
+    name: str
+    aliases: tuple[str, ...] = ()
+    narrator: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """A text with one annotator's annotation.
@@ -58,6 +73,7 @@ class Document:
         layout: Its chapters, paragraphs and sentences. By default they are found in the text.
         stored: What its file held, if it was read from one.
         scores: By layer, what the models that have just marked it made of each sentence.
+        cast: The book's list of characters, if a model has just made one. Its spans show only some aliases.
     """
 
     id: str
@@ -69,6 +85,7 @@ class Document:
     layout: Layout = field(default=_NO_LAYOUT, repr=False, compare=False)
     stored: Stored | None = field(default=None, repr=False, compare=False)
     scores: Mapping[str, SentenceScores] = field(default_factory=dict, repr=False, compare=False)
+    cast: Sequence[CastMember] = field(default=(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.annotation, Annotation):
@@ -122,7 +139,7 @@ class Document:
         Args:
             annotation: It takes the place of the old one. An arc to a span that it has dropped goes too.
         """
-        return replace(self, annotation=annotation, scores={})
+        return replace(self, annotation=annotation, scores={}, cast=())
 
     def with_fetched_text(self, text: str) -> Document:
         """For a released document that came without its text."""

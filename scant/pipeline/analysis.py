@@ -10,7 +10,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from scant.annotation import Span, holders
-from scant.document import Document
+from scant.document import CastMember, Document
+from scant.models.cast.characters import characters_of
 from scant.pipeline.outline import Outline, Passage, by_scene, joined
 from scant.pipeline.shares import WordCounter
 from scant.pipeline.titles import title_of
@@ -90,6 +91,11 @@ class Analysis:
         return title_of(self.document)
 
     @cached_property
+    def cast(self) -> Sequence[CastMember]:
+        """The book's list of characters, as a user would correct it."""
+        return self.document.cast or characters_of(self.document)
+
+    @cached_property
     def counter(self) -> WordCounter:
         return WordCounter(self.document, self._outline.passages)
 
@@ -141,7 +147,7 @@ class Analysis:
     @cached_property
     def character_rows(self) -> list[CharacterRow]:
         """Whoever is present for most words comes first."""
-        numbers, aliases = defaultdict(list), _aliases(self.document)
+        numbers, aliases = defaultdict(list), {one.name: one.aliases for one in self.cast}
         for number, scene in enumerate(self.scene_rows, 1):
             for name in scene.characters:
                 numbers[name].append(number)
@@ -193,13 +199,6 @@ def _analysed(
             speech_share=shares.speech_share,
             vdl_share=shares.vdl_share,
         )
-
-
-def _aliases(document: Document) -> dict[str, tuple[str, ...]]:
-    found: dict[str, Counter[str]] = defaultdict(Counter)
-    for span in document.annotation.select(CHARACTER):
-        found[span.name(document.text) or ""][span.quote(document.text)] += 1
-    return {name: tuple(alias for alias, _ in counts.most_common()) for name, counts in found.items()}
 
 
 def _presence(passages: Iterable[AnalysedPassage]) -> dict[str, int]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scant.document import Document
 from scant.models.cache import ModelSource
+from scant.models.cast.step import FindCast
 from scant.models.setting.step import FindSetting
 from scant.pipeline.steps import SHIPPED_SEGMENTER, SHIPPED_TAGGER, FindScenes, FindVdl
 from scant.schema import SEGMENT_LAYER, VDL_LAYER
@@ -25,4 +26,6 @@ class AddMissingLayers:
         if is_new:
             document = self.scenes(document)
         document = FindSetting(may_join=is_new and not self.scenes.grain.scenes)(document)
+        document, cast = FindCast().casting(document)
+        document = replace(document, cast=cast)
         return self.vdl(document) if self.vdl and VDL_LAYER not in document.layers else document

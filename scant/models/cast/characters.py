@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 
-from scant.document import Document
+from scant.document import CastMember, Document
 from scant.schema import CHARACTER
 
 NARRATOR = "narrator"
@@ -15,21 +14,6 @@ _PRONOUNS = _FIRST_PERSON.union(
     "we us our ourselves you your yourself thou thee thy he him his himself she her hers herself it its "
     "itself they them their themselves".split()
 )
-
-
-@dataclass(frozen=True)
-class CastMember:
-    """One character of a book.
-
-    Args:
-        name: What the `name` of their Character spans says.
-        aliases: Their names as the text spells them, with white space folded, the commonest first.
-        narrator: Whether they tell the story, or a part of it, as "I".
-    """
-
-    name: str
-    aliases: tuple[str, ...] = ()
-    narrator: bool = False
 
 
 def characters_of(document: Document) -> list[CastMember]:

@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from scant.document import CastMember
 from scant.errors import FormatError, ScantError
 from scant.formats.cells import delimited_lines, text_of_sheet, unguarded
-from scant.models.cast.characters import CastMember
 from scant.models.cast.words import key_of
 from scant.util.files import File, UnreadableError, composed
 from scant.util.messages import excerpt, listed

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from scant.annotation import Span, free_ids, holders
-from scant.document import Document
+from scant.document import CastMember, Document
 from scant.labels.origins import Origin, digits_of
-from scant.models.cast.characters import NARRATOR, CastMember, characters_of
+from scant.models.cast.characters import NARRATOR, characters_of
 from scant.models.cast.corrections import OTHERS, Corrections
 from scant.models.cast.words import NARRATION, Words, key_of
 from scant.schema import CHARACTER, ENTITY_LAYER, SDS
