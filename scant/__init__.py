@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from scant.experiments.runner import experiment as experiment
     from scant.models.registry import load_model as load_model
     from scant.models.training import train as train
+    from scant.pipeline.analyze import analyze as analyze
+    from scant.pipeline.analyze import analyze_files as analyze_files
     from scant.pipeline.export import export as export
     from scant.pipeline.segment import segment as segment
     from scant.pipeline.segment import segment_files as segment_files
@@ -59,6 +61,8 @@ _HOMES = {
     "UsageError": "errors",
     "adjudicate": "projects.consensus.adjudication",
     "agree": "agreement.agree",
+    "analyze": "pipeline.analyze",
+    "analyze_files": "pipeline.analyze",
     "diff": "releases.diff",
     "evaluate": "evaluation.evaluate",
     "experiment": "experiments.runner",

@@ -3,8 +3,19 @@ from typing import Any
 import click
 
 import scant
-from scant.cli.common import example
+from scant.cli.common import example, together
 from scant.cli.texts import finish, running_options, text_options
+
+grain_options = together(
+    click.option(
+        "--granularity",
+        metavar="G",
+        help="A multiple of the usual number of cuts, or coarse (0.5), medium (1) or fine (2).",
+    ),
+    click.option(
+        "--scenes", type=click.IntRange(min=1), metavar="N", help="Make exactly N scenes of each text."
+    ),
+)
 
 
 @click.command(
@@ -17,12 +28,7 @@ from scant.cli.texts import finish, running_options, text_options
     ),
 )
 @text_options("segmenter", "json", "csv", "latex")
-@click.option(
-    "--granularity",
-    metavar="G",
-    help="A multiple of the usual number of cuts, or coarse (0.5), medium (1) or fine (2).",
-)
-@click.option("--scenes", type=click.IntRange(min=1), metavar="N", help="Make exactly N scenes of each text.")
+@grain_options
 @running_options
 def command(**options: Any) -> None:
     """Find the scenes in stories and books.

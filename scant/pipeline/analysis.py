@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scant.annotation import Span, holders
 from scant.document import CastMember, Document
 from scant.models.cast.characters import characters_of
-from scant.pipeline.outline import Outline, Passage, by_scene, joined
+from scant.pipeline.analysis_tables import ROW_KINDS, book_table, brief_table, frame_of, headline
+from scant.pipeline.figures import plot_books, profile_of
+from scant.pipeline.notebook import CAST_COLOUR, Mark, as_html, timeline, vdl_lane
+from scant.pipeline.outline import Outline, Passage, by_scene, joined, scene_lane
 from scant.pipeline.shares import WordCounter
+from scant.pipeline.texts import identity
 from scant.pipeline.titles import title_of
 from scant.schema import ANALEPSIS, CHARACTER, ENTITY_TYPES, LOCATION, SAME_SCENE, SEGMENT_TYPES, TIME
+from scant.util.checks import require_choice
+from scant.util.output import StrPath
+from scant.util.tables import Table
+
+if TYPE_CHECKING:
+    import pandas
 
 _MAIN_CHARACTERS = 5
 
@@ -79,8 +90,37 @@ class PairRow(NamedTuple):
     words: int
 
 
-@dataclass(frozen=True)
-class Analysis:
+def columns_of(by: str) -> Sequence[str]:
+    require_choice("kind of row", by, ROW_KINDS)
+    if by in ("scene", "passage"):
+        return [name for name in AnalysedPassage.columns() if (by, name) != ("scene", "type")]
+    rows: Any = {"chapter": ChapterRow, "book": BookRow, "character": CharacterRow, "pair": PairRow}[by]
+    return list(rows._fields)
+
+
+class _Frames(ABC):
+    """What one book and several have in common."""
+
+    @abstractmethod
+    def frame(self, by: str) -> pandas.DataFrame: ...
+
+    def scenes(self) -> pandas.DataFrame:
+        """One row a scene, with its `text`."""
+        return self.frame("scene")
+
+    def chapters(self) -> pandas.DataFrame:
+        return self.frame("chapter")
+
+    def characters(self) -> pandas.DataFrame:
+        return self.frame("character")
+
+    def network(self) -> pandas.DataFrame:
+        """Who shares scenes with whom, as an edge list for `networkx.from_pandas_edgelist`."""
+        return self.frame("pair")
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis(_Frames):
     """It reads the annotation alone, so it is the same for annotated and for predicted layers."""
 
     document: Document
@@ -167,6 +207,79 @@ class Analysis:
                 words[pair] += scene.words
         rows = (PairRow(*pair, count, words[pair]) for pair, count in scenes.items())
         return sorted(rows, key=lambda row: (-row.weight, -row.words))
+
+    def records(self, by: str, *more: str) -> list[dict[str, Any]]:
+        """A table's rows as dictionaries."""
+        columns = [*columns_of(by), *more]
+        rows = (
+            [self.book_row]
+            if by == "book"
+            else getattr(self, "passages" if by == "passage" else f"{by}_rows")
+        )
+        return [{name: getattr(row, name) for name in columns} for row in rows]
+
+    def frame(self, by: str) -> pandas.DataFrame:
+        """Any table, by its rows: `scene`, `chapter`, `book`, `passage`, `character` or `pair`."""
+        return frame_of(self.records(by, *_text_of(by)), [*columns_of(by), *_text_of(by)])
+
+    def table(self, by: str = "scene") -> Table:
+        """The columns that most people want, as the command prints them."""
+        return brief_table(headline(self.book_row._asdict()), by, self.records(by))
+
+    def as_json(self) -> dict[str, Any]:
+        [book] = self.records("book")
+        lists = {"chapters": "chapter", "characters": "character", "network": "pair", "passages": "passage"}
+        figures = {
+            key: value for key, value in book.items() if key not in (*lists, "author", "main_characters")
+        }
+        return identity(self.document) | figures | {key: self.records(by) for key, by in lists.items()}
+
+    def plot(self, out: StrPath) -> None:
+        """Draw pace and visual description along the book, in a PDF, SVG or PNG file."""
+        plot_books([profile_of(self)], out)
+
+    def __repr__(self) -> str:
+        return self.table().as_ragged_text()
+
+    def _repr_html_(self) -> str:
+        lanes = [scene_lane(self.passages), vdl_lane(self.document)]
+        if flashbacks := [one for one in self.passages if one.link == ANALEPSIS]:
+            lanes.insert(1, ("flashbacks", scene_lane(flashbacks)[1]))
+        for name in self.book_row.main_characters:
+            present = (one for one in self.passages if name in one.characters)
+            lanes.append(
+                (name, [Mark(one.start, one.end, CAST_COLOUR, f"Scene {one.scene}") for one in present])
+            )
+        return as_html(self.table(), timeline(self.document, lanes))
+
+
+class Analyses(list[Analysis], _Frames):
+    """A list of books. Its tables join theirs, under the column `document`."""
+
+    def frame(self, by: str) -> pandas.DataFrame:
+        more = _text_of(by)
+        records = ({"document": book.document.id, **row} for book in self for row in book.records(by, *more))
+        return frame_of(records, ["document", *columns_of(by), *more])
+
+    def books(self) -> pandas.DataFrame:
+        return self.frame("book")
+
+    def table(self) -> Table:
+        return book_table(book.book_row._asdict() for book in self)
+
+    def plot(self, out: StrPath) -> None:
+        """Compare the books' pace and visual description, in a PDF, SVG or PNG file."""
+        plot_books(list(map(profile_of, self)), out)
+
+    def __repr__(self) -> str:
+        return self.table().as_ragged_text()
+
+    def _repr_html_(self) -> str:
+        return as_html(self.table())
+
+
+def _text_of(by: str) -> list[str]:
+    return ["text"] * (by in ("scene", "passage"))
 
 
 def _analysed(

@@ -2,30 +2,141 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from scant.annotation import Annotation, Span
+from scant.corpus.entries import with_types_read
 from scant.document import Document
+from scant.errors import ScantError
+from scant.labels.origins import digits_of, origin_of
 from scant.models.cache import ModelSource
+from scant.models.cast.corrections import OTHERS, Corrections
 from scant.models.cast.step import FindCast
+from scant.models.cast.words import key_of
 from scant.models.setting.step import FindSetting
 from scant.pipeline.steps import SHIPPED_SEGMENTER, SHIPPED_TAGGER, FindScenes, FindVdl
-from scant.schema import SEGMENT_LAYER, VDL_LAYER
+from scant.schema import (
+    CHARACTER,
+    ENTITY_LAYER,
+    LAYERS,
+    LINK_LAYER,
+    LOCATION,
+    PROGRESSION_TYPES,
+    SDS,
+    SEGMENT_LAYER,
+    SEGMENT_TYPES,
+    TIME,
+    VDL_LAYER,
+    TypeNames,
+)
+from scant.text.language import is_plainly_not_english
+from scant.validation.options import Options
+from scant.validation.standoff import check_annotation
 
 
 @dataclass(frozen=True)
 class AddMissingLayers:
-    """Scenes, their settings, links and casts, and VDL. What is marked already stays as it is."""
+    """Scenes, their settings, links and casts, and VDL. What a person has marked stays as it is."""
 
     scenes: FindScenes = field(
         default_factory=lambda: FindScenes(ModelSource.of("scenes", SHIPPED_SEGMENTER))
     )
-    vdl: FindVdl | None = field(default_factory=lambda: FindVdl(ModelSource.of("vdl", SHIPPED_TAGGER)))
+    recut: bool = False
+    """Whether the caller chose how to cut. Scenes that a model made, and nobody changed, then give way."""
+    corrections: Corrections = Corrections()  # noqa: RUF009 - it is frozen
+    layers: tuple[str, ...] = tuple(LAYERS)
+    """Those to add. Scenes are added in any case, unless this is VDL alone."""
 
     def __call__(self, document: Document) -> Document:
-        is_new = SEGMENT_LAYER not in document.layers
+        document = self._without_stale(_checked(document))
+        is_new = SEGMENT_LAYER not in document.layers and self.layers != (VDL_LAYER,)
         if is_new:
             document = self.scenes(document)
-        document = FindSetting(may_join=is_new and not self.scenes.grain.scenes)(document)
-        document, cast = FindCast().casting(document)
-        document = replace(document, cast=cast)
-        return self.vdl(document) if self.vdl and VDL_LAYER not in document.layers else document
+        if is_plainly_not_english(document.text):
+            return document
+        wanted = {*self.layers}.difference(document.annotation.empty_layers)
+        if is_new and ENTITY_LAYER in document.layers:  # they were marked for other scenes than these
+            wanted.discard(ENTITY_LAYER)
+        document = _with_settings(document, wanted, may_join=is_new and not self.scenes.grain.scenes)
+        if document.annotation.select(CHARACTER):
+            document = _renamed(document, self.corrections.of(document.id))
+        elif ENTITY_LAYER in wanted:
+            document, cast = FindCast(self.corrections).casting(document)
+            annotation = document.annotation
+            annotation = replace(annotation, empty_layers=annotation.empty_layers | {ENTITY_LAYER})
+            document = replace(document, annotation=annotation, cast=cast)
+        if VDL_LAYER in wanted - document.layers:
+            document = FindVdl(ModelSource.of("vdl", SHIPPED_TAGGER))(document)
+        return document
+
+    def doubts(self, done: Document) -> Iterator[str]:
+        """What the caller may have expected of a document that took this step, and did not get."""
+        if self.recut and SEGMENT_LAYER not in done.scores:
+            yield "its annotated scenes are kept, whatever the options; `scant segment` cuts it afresh"
+        if len(self.layers) > 1 and is_plainly_not_english(done.text):
+            yield "it is not in English, so no characters, places, times, links or VDL are added"
+
+    def _without_stale(self, document: Document) -> Document:
+        """Without the earlier predictions that the caller's choices would change."""
+        annotation, stale = document.annotation, set()
+        if self.recut and _are_predicted(annotation.select(*SEGMENT_TYPES)):
+            stale = {*SEGMENT_TYPES}
+            stale |= {LOCATION, TIME} if _are_predicted(annotation.select(LOCATION, TIME)) else set()
+        if (stale or self.corrections.of(document.id).rows) and _are_predicted(annotation.select(CHARACTER)):
+            stale.add(CHARACTER)
+        if not stale:
+            return document
+        spans = [span for span in annotation.spans if span.type not in stale]
+        kept = {span.id for span in spans}
+        arcs = [arc for arc in annotation.relations if kept.issuperset((arc.source, arc.target))]
+        empty = annotation.empty_layers - ({LINK_LAYER, ENTITY_LAYER} if SDS in stale else set())
+        return document.with_annotation(Annotation.of(spans, arcs, empty))
+
+
+def _checked(document: Document) -> Document:
+    """Texts are read without SceneML's rules, and the tables need them."""
+    if not document.spans:
+        return document
+    document = with_types_read(document, TypeNames())
+    options = Options(ignore=frozenset({"unknown-type"}), errors_only=True)
+    for problem in check_annotation(document.annotation, document.text, options, document.id):
+        if problem.severity == "error":
+            raise ScantError(f"its annotation has errors: {problem.message}; `scant validate` lists them")
+    return document
+
+
+def _are_predicted(spans: list[Span]) -> bool:
+    origin = origin_of(spans[0]) if spans else None
+    return origin is not None and origin.prediction == digits_of(spans)
+
+
+def _with_settings(document: Document, wanted: set[str], may_join: bool) -> Document:
+    """Places with times, and links, are each taken whole or not at all."""
+    before = document.annotation
+    needs_entities = ENTITY_LAYER in wanted and not before.select(LOCATION, TIME)
+    needs_links = LINK_LAYER in wanted and not any(arc.type in PROGRESSION_TYPES for arc in before.relations)
+    if not (needs_entities or needs_links):
+        return document
+    found = FindSetting(may_join and needs_links)(document).annotation
+    links = found if needs_links else before
+    spans = (found if needs_entities else before).spans
+    return replace(document, annotation=Annotation.of(spans, links.relations, links.empty_layers))
+
+
+def _renamed(document: Document, corrections: Corrections) -> Document:
+    """Annotated Characters under the user's names. Only a row of its own drops one."""
+    rows = [row for row in corrections.rows if row.member.name != OTHERS]
+    known = {key_of(alias): row for row in rows for alias in row.member.aliases}
+    known |= {key_of(row.member.name): row for row in rows}
+    spans = []
+    for span in document.spans:
+        name = span.name(document.text) if known and span.type == CHARACTER else None
+        row = known.get(key_of(name)) if name else None
+        if not (row and row.dropped):
+            spans.append(
+                span.with_attributes(name=row.member.name) if row and row.member.name != name else span
+            )
+    return (
+        replace(document, annotation=replace(document.annotation, spans=tuple(spans))) if known else document
+    )

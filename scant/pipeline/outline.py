@@ -12,9 +12,11 @@ from typing import Any, NamedTuple, TypeVar
 from scant.annotation import Annotation, Span
 from scant.document import Document, SentenceScores
 from scant.labels.sentences import SentenceGrid
+from scant.pipeline.notebook import SCENE_COLOURS, Mark, as_html, timeline
 from scant.schema import CONFIDENCE, NON_SCENE, SDS, SEGMENT_LAYER, SEGMENT_TYPES, ST
 from scant.text.paragraphs import trim
-from scant.util.messages import counted
+from scant.util.messages import counted, printable
+from scant.util.tables import Table
 
 STORY_TYPES = (SDS, ST, NON_SCENE)
 """The passages that tell the story."""
@@ -88,6 +90,12 @@ class Outline:
         shown = sorted([*self.scenes, *others], key=lambda passage: passage.start)
         return f"{self.document.id}: {counted(len(self), 'scene')}\n" + "".join(map(_line, shown))
 
+    def _repr_html_(self) -> str:
+        columns = ["scene", "chapter", "words", "confidence", "opening"]
+        rows = [[getattr(scene, name) for name in columns] for scene in self]
+        table = Table(f"{self.document.id}: {counted(len(self), 'scene')}", columns, rows)
+        return as_html(table, timeline(self.document, [scene_lane(self.passages)]))
+
     def __len__(self) -> int:
         return len(self.scenes)
 
@@ -113,8 +121,16 @@ def joined(parts: Sequence[AnyPassage], **changes: Any) -> AnyPassage:
     return replace(parts[0], end=parts[-1].end, words=words, text=text, **changes)
 
 
+def scene_lane(passages: Iterable[Passage]) -> tuple[str, list[Mark]]:
+    return "scenes", [
+        Mark(one.start, one.end, SCENE_COLOURS[one.scene % 2], f"Scene {one.scene}: {one.opening}")
+        for one in passages
+        if one.scene
+    ]
+
+
 def _line(passage: Passage) -> str:
-    opening, size = "".join(filter(str.isprintable, passage.opening)), counted(passage.words, "word")
+    opening, size = printable(passage.opening), counted(passage.words, "word")
     if passage.type in STORY_TYPES:
         name = f"scene {passage.scene}" if passage.scene else passage.type
         return f"  {name:<10} {passage.confidence:.2f} {size:>12}  {opening}\n"

@@ -1,6 +1,6 @@
 """Run steps over the documents of a corpus, and keep or write what comes out."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -48,9 +48,9 @@ class Pipeline:
         writer: Writer,
         out: StrPath | None,
         force: bool = False,
-        written: Callable[[Entry, Counter[str]], None] = lambda *_: None,
+        written: Callable[[Entry, Piece], None] = lambda *_: None,
     ) -> Batch[Entry]:
-        """Write to a file, a folder or standard output. `written` gets each document's counts."""
+        """Write to a file, a folder or standard output. `written` gets each document's piece."""
         suffix, target = writer.file_suffix, Path(out or "-")
         alone = target == Path("-") or (suffix != ".ann" and target.suffix.lower() == suffix)
         if suffix and alone and len(self.corpus) > 1:
@@ -107,12 +107,12 @@ def _run(options: Options, steps: Iterable[Step], entry: Entry) -> Document:
 def _piece(function: Callable[[Entry], Document], writer: Writer, with_doubts: bool, entry: Entry) -> Piece:
     document = function(entry)
     piece = writer.piece(document)
-    return piece._replace(doubts=document.layout.contents.doubts) if with_doubts else piece
+    return piece._replace(doubts=(*document.layout.contents.doubts, *piece.doubts)) if with_doubts else piece
 
 
 def _telling(
-    written: Callable[[Entry, Counter[str]], None], pieces: Iterable[tuple[Entry, Piece]]
+    written: Callable[[Entry, Piece], None], pieces: Iterable[tuple[Entry, Piece]]
 ) -> Iterator[tuple[Entry, Piece]]:
     for entry, piece in pieces:
-        written(entry, piece.counts)
+        written(entry, piece)
         yield entry, piece

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import overload
 
 from scant.corpus.texts import Texts
 from scant.document import Document
@@ -18,11 +19,13 @@ from scant.pipeline.texts import (
     Processed,
     RowsWriter,
     Text,
+    documents_of,
     format_for,
     identity,
+    is_one,
     library,
     process,
-    run_on_one,
+    run_on,
 )
 from scant.util.checkpoints import Piece
 from scant.util.checks import require_choice
@@ -31,23 +34,41 @@ from scant.util.output import StrPath
 from scant.util.tables import Table
 
 
-def segment(
+@overload
+def segment(  # type: ignore[overload-overlap]
     text: Text,
+    model: StrPath | AnyModel = ...,
+    *,
+    granularity: float | str | None = ...,
+    scenes: int | None = ...,
+) -> Outline: ...
+@overload
+def segment(
+    text: Iterable[Text],
+    model: StrPath | AnyModel = ...,
+    *,
+    granularity: float | str | None = ...,
+    scenes: int | None = ...,
+) -> list[Outline]: ...
+def segment(
+    text: Text | Iterable[Text],
     model: StrPath | AnyModel = SHIPPED_SEGMENTER,
     *,
     granularity: float | str | None = None,
     scenes: int | None = None,
-) -> Outline:
+) -> Outline | list[Outline]:
     """Find the scenes in a story or a novel. No scene runs across a heading or a scene-break mark.
 
     Args:
         text: The text itself, a `Path` to a file, or a `Document`, whose other layers are kept.
+            A list, dict or column of them gives a list.
         model: A shipped model's name, a saved model's folder, or a loaded model.
         granularity: A multiple of the model's own number of cuts, or `coarse` (0.5), `medium` or `fine` (2).
         scenes: Make exactly so many scenes instead.
     """
     grain = Grain.of(granularity, scenes)
-    return Outline(run_on_one(FindScenes(model_for("scenes", model), grain), text))
+    outlines = list(map(Outline, run_on(FindScenes(model_for("scenes", model), grain), documents_of(text))))
+    return outlines[0] if is_one(text) else outlines
 
 
 def segment_files(
@@ -81,14 +102,18 @@ def segment_files(
     require_choice("format", form, ("text", "json", "csv", "latex", "brat"))
     grain = Grain.of(granularity, scenes)
     corpus, source = library(texts, out, form), ModelSource.of("scenes", model)
-    fineness = {"scenes": grain.scenes} if grain.scenes else {"granularity": f"{grain.factor:g}"}
     writer = (
-        BratWriter() if form == "brat" else _OutlineWriter(form=form, signature=source.signature(**fineness))
+        BratWriter() if form == "brat" else _OutlineWriter(form=form, signature=signature_of(source, grain))
     )
     done = process(Pipeline(corpus, [FindScenes(source, grain)], jobs), writer, out, form, force, scheduler)
     if form == "brat":
         done.notes.append(f"Wrote {counted(done.documents, 'text')} with scenes to {out}")
     return done
+
+
+def signature_of(source: ModelSource, grain: Grain, **others: object) -> str:
+    fineness = {"scenes": grain.scenes} if grain.scenes else {"granularity": f"{grain.factor:g}"}
+    return source.signature(**fineness, **others)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What `segment` and `vdl` share: their input, the choice of format, and the frame of a table."""
+"""What `segment`, `vdl` and `analyze` share: their input, the choice of format, and the frame of a table."""
 
 import json
 import warnings
@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
 from scant.corpus.texts import Texts, find_texts
 from scant.document import Document
-from scant.errors import ScantWarning, UsageError
+from scant.errors import ScantError, ScantWarning, UsageError
 from scant.formats.registry import STORY_SUFFIXES
 from scant.formats.writer import Writer
 from scant.pipeline.folders import earlier_copies
@@ -22,6 +22,7 @@ from scant.pipeline.runner import Pipeline, Step
 from scant.util.checkpoints import Piece
 from scant.util.checksums import sha256
 from scant.util.cluster import workers_for
+from scant.util.messages import excerpt
 from scant.util.output import StrPath
 from scant.util.tables import FORMS_BY_SUFFIX, WORKBOOK_SUFFIXES, Table, delimited
 
@@ -45,24 +46,58 @@ class Processed:
     summary: "Summary | None" = field(default=None, repr=False)
 
 
-def run_on_one(step: Step, text: Text) -> Document:
+def is_one(texts: Text | Iterable[Text]) -> bool:
+    return isinstance(texts, str | bytes | PathLike | Document) or not isinstance(texts, Iterable)
+
+
+def documents_of(texts: Text | Iterable[Text], with_annotations: bool = False) -> list[Document]:
+    """One text, or each of several. In a dict or a pandas column, a string goes by its label."""
+    if is_one(texts):
+        return [_document(texts, "", with_annotations)]
+    if hasattr(texts, "columns"):
+        raise UsageError('give one column of the table, as in frame["text"]')
+    pairs = list(texts.items() if hasattr(texts, "items") else enumerate(cast(Iterable[Text], texts)))
+    are_named = hasattr(texts, "items") and len({str(label) for label, _ in pairs}) == len(pairs)
+    documents = []
+    for label, text in pairs:
+        if not isinstance(text, str | PathLike | Document):
+            raise UsageError(f"item {label!r} is {excerpt(repr(text))}, and no text; leave it out")
+        documents.append(_document(text, str(label) * are_named, with_annotations))
+    return documents
+
+
+def _document(text: object, name: str, with_annotations: bool) -> Document:
+    if isinstance(text, Document):
+        return text
     if isinstance(text, str):
         if text[-6:].lower().endswith(STORY_SUFFIXES) and "\n" not in text:
             message = f"a str is the text itself, and {text!r} looks like a path; pass a `Path`"
-            warnings.warn(message, ScantWarning, stacklevel=3)
+            warnings.warn(message, ScantWarning, stacklevel=4)
         # Two texts must not pass for one document.
-        document = step(Document(f"text-{sha256(text.encode(errors='replace'))[:8]}", text))
-    elif isinstance(text, Document):
-        document = step(text)
-    elif isinstance(text, PathLike):
-        if len(corpus := find_texts(text)) > 1:
-            raise UsageError(f"{text} holds {len(corpus)} texts; name one, or use the `_files` function")
-        [(_, document)] = Pipeline(corpus, [step]).documents()
-    else:
+        return Document(name or f"text-{sha256(text.encode(errors='replace'))[:8]}", text)
+    if not isinstance(text, PathLike):
         raise UsageError(f"give the text itself, a `Path` or a `Document`, not a {type(text).__name__}")
-    for doubt in document.layout.contents.doubts:
-        warnings.warn(f"{document.id}: {doubt}", ScantWarning, stacklevel=3)
+    if len(corpus := find_texts(text, with_annotations)) > 1:
+        raise UsageError(f"{text} holds {len(corpus)} texts; name one, or use the `_files` function")
+    [(_, document)] = Pipeline(corpus).documents()
     return document
+
+
+def run_on(
+    step: Step, documents: Sequence[Document], doubts: Callable[[Document], Iterable[str]] = lambda _: ()
+) -> list[Document]:
+    """In this process. Of several texts, the one that fails is named."""
+    done = []
+    for number, document in enumerate(documents):
+        try:
+            done.append(document := step(document))
+        except ScantError as error:
+            if len(documents) == 1:
+                raise
+            raise ScantError(f"item {number}, {document.id}: {error}") from None
+        for doubt in (*document.layout.contents.doubts, *doubts(document)):
+            warnings.warn(f"{document.id}: {doubt}", ScantWarning, stacklevel=3)
+    return done
 
 
 def identity(document: Document) -> dict[str, str]:
@@ -84,9 +119,9 @@ def format_for(out: StrPath | None, named: str | None) -> str:
     return named or FORMS_BY_SUFFIX.get(suffix, "brat")
 
 
-def library(texts: Texts, out: StrPath | None, form: str) -> Corpus:
-    """The texts to work on. Only brat can hold the layers that they have already."""
-    corpus = find_texts(texts, with_annotations=form == "brat")
+def library(texts: Texts, out: StrPath | None, form: str, with_annotations: bool = False) -> Corpus:
+    """The texts to work on. brat keeps the layers that they have already, so it always needs them."""
+    corpus = find_texts(texts, with_annotations or form == "brat")
     if not corpus:
         raise UsageError("name at least one text")
     if out and form == "brat" and (copies := earlier_copies(corpus.entries, Path(out))):
@@ -101,7 +136,7 @@ def process(
     form: str,
     force: bool,
     scheduler: str | None,
-    written: Callable[[Entry, Counter[str]], None] = lambda *_: None,
+    written: Callable[[Entry, Piece], None] = lambda *_: None,
 ) -> Processed:
     with workers_for(pipeline.jobs, scheduler) as workers:
         batch = replace(pipeline, jobs=workers, skip_invalid=True).write(writer, out, force, written)

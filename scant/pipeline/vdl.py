@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, overload
 
 from scant.corpus.entries import Entry
 from scant.corpus.overwriting import require_replaceable
@@ -24,11 +24,13 @@ from scant.pipeline.texts import (
     Processed,
     RowsWriter,
     Text,
+    documents_of,
     format_for,
     identity,
+    is_one,
     library,
     process,
-    run_on_one,
+    run_on,
 )
 from scant.pipeline.vdl_summary import Summary, require_plottable, tally
 from scant.schema import VDL
@@ -39,14 +41,22 @@ from scant.util.output import StrPath
 from scant.util.tables import Table, present
 
 
-def find_vdl(text: Text, model: StrPath | AnyModel = SHIPPED_TAGGER) -> Findings:
+@overload
+def find_vdl(text: Text, model: StrPath | AnyModel = ...) -> Findings: ...  # type: ignore[overload-overlap]
+@overload
+def find_vdl(text: Iterable[Text], model: StrPath | AnyModel = ...) -> list[Findings]: ...
+def find_vdl(
+    text: Text | Iterable[Text], model: StrPath | AnyModel = SHIPPED_TAGGER
+) -> Findings | list[Findings]:
     """Find VDL spans and each sentence's class. Project Gutenberg's header and licence are passed over.
 
     Args:
         text: The text itself, a `Path` to a file, or a `Document`, whose other layers are kept.
+            A list, dict or column of them gives a list.
         model: A shipped model's name, a saved model's folder, or a loaded model.
     """
-    return Findings(run_on_one(FindVdl(model_for("vdl", model)), text))
+    found = list(map(Findings, run_on(FindVdl(model_for("vdl", model)), documents_of(text))))
+    return found[0] if is_one(text) else found
 
 
 def find_vdl_in_files(
@@ -101,7 +111,7 @@ def find_vdl_in_files(
         )
     done = process(
         *(Pipeline(corpus, [FindVdl(source)], jobs), writer, out, form, force, scheduler),
-        written=lambda entry, counts: shares.add(names[entry.id], counts),
+        written=lambda entry, piece: shares.add(names[entry.id], piece.counts),
     )
     done.summary = shares if summary else None
     if plot:
@@ -140,11 +150,6 @@ class _FindingsWriter(RowsWriter):
         findings = Findings(document)
         table = Table(document.id, self.columns, findings.sentences if self.sentences else findings.spans)
 
-        def as_text() -> str:
-            # The rule under the last column would be as long as the longest sentence.
-            title, blank, head, rule, rows = table.as_text().split("\n", 4)
-            return "\n".join([title, blank, head, rule[: len(head)], rows])
-
         def as_json() -> object:
             return {
                 **identity(document),
@@ -152,7 +157,7 @@ class _FindingsWriter(RowsWriter):
                 "sentences": [sentence._asdict() for sentence in findings.sentences],
             }
 
-        return self.piece_of(table, as_text, as_json)
+        return self.piece_of(table, table.as_ragged_text, as_json)
 
 
 class _BodyIobWriter(IobWriter):

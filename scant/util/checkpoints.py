@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scant.util.checksums import checksum
 
@@ -23,6 +23,8 @@ class Piece(NamedTuple):
     """For brat, the `.txt` that goes beside the content."""
     doubts: Sequence[str] = ()
     """What the user should be warned of."""
+    details: Any = None
+    """Any JSON value that the run needs beside its output."""
 
 
 class Unfinished:
@@ -47,7 +49,7 @@ class Unfinished:
         self.found = {path.name for path in self._pieces.glob("*")}
 
     def save(self, key: str, piece: Piece) -> None:
-        header = json.dumps([len(piece.content), piece.counts, piece.doubts]).encode()
+        header = json.dumps([len(piece.content), piece.counts, piece.doubts, piece.details]).encode()
         self._pieces.mkdir(parents=True, exist_ok=True)
         # Level 0 only adds a checksum, by which a piece that was cut short is known.
         (self._pieces / key).write_bytes(
@@ -59,8 +61,8 @@ class Unfinished:
             header, _, rest = zlib.decompress((self._pieces / key).read_bytes()).partition(b"\n")
         except (FileNotFoundError, zlib.error):
             return None
-        length, counts, doubts = json.loads(header)
-        return Piece(rest[:length], Counter(counts), rest[length:], doubts)
+        length, counts, *notes = json.loads(header)
+        return Piece(rest[:length], Counter(counts), rest[length:], *notes)
 
     def close(self, keep: bool) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)

@@ -12,6 +12,11 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + more
 
 
+def printable(text: str) -> str:
+    """On one line, and without what a terminal would obey or XML refuse."""
+    return text if text.isprintable() else "".join(filter(str.isprintable, " ".join(text.split())))
+
+
 def excerpt(source: str, width: int = 40) -> str:
     """The start of some text, on one line and with what cannot be seen spelt out."""
     shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in source[:width])

@@ -18,6 +18,11 @@ def picture_format(out: StrPath) -> str:
     return suffix
 
 
-def save_picture(figure: "Figure", out: StrPath) -> None:
-    with open_output(out) as stream:
-        figure.savefig(stream, format=picture_format(out), dpi=150)
+def save_picture(figure: "Figure", out: StrPath, dpi: int = 150) -> None:
+    """The same figure gives the same bytes."""
+    import matplotlib
+
+    form = picture_format(out)
+    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(form)
+    with open_output(out) as stream, matplotlib.rc_context({"svg.hashsalt": "scant"}):
+        figure.savefig(stream, format=form, dpi=dpi, metadata=undated)

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,7 +14,7 @@ from scant.util.files import File
 
 Cell = str | int | float | None
 
-FORMS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".tex": "latex", ".iob": "iob"}
+FORMS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".tex": "latex", ".iob": "iob", ".graphml": "graphml"}
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -62,6 +63,22 @@ class Table:
             for row in grid
         ]
         return "".join(line.rstrip() + "\n" for line in (self.title, "", *lines, *self.notes))
+
+    def as_ragged_text(self) -> str:
+        """For a last column of running text, under which the rule would be as long as the longest cell."""
+        title, blank, head, rule, rows = self.as_text().split("\n", 4)
+        return "\n".join([title, blank, head, rule[: len(head)], rows])
+
+    def as_html(self) -> str:
+        """Its rows alone."""
+        sides = ["right" if numeric else "left" for numeric in self.numeric_columns()]
+
+        def line(tag: str, cells: Sequence[Cell]) -> str:
+            shown = zip(sides, map(escape, map(self.show, cells)), strict=True)
+            return "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for side, cell in shown)
+
+        body = "".join(f"<tr>{line('td', row)}</tr>" for row in self.rows)
+        return f"<table><thead><tr>{line('th', self.columns)}</tr></thead><tbody>{body}</tbody></table>"
 
     def as_csv(self) -> str:
         return delimited([self.columns, *self.rows])
