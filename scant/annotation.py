@@ -9,7 +9,19 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from scant.errors import UsageError
-from scant.schema import CHARACTER, LAYER_OF, LAYERS, LOCATION, NAME, PROGRESSION_TYPES, SAME_SCENE, SDS, TIME
+from scant.schema import (
+    CHARACTER,
+    LAYER_OF,
+    LAYERS,
+    LINK_LAYER,
+    LOCATION,
+    NAME,
+    PROGRESSION_TYPES,
+    SAME_SCENE,
+    SDS,
+    SEGMENT_LAYER,
+    TIME,
+)
 from scant.text.offsets import Range
 from scant.util.checks import as_list, require_choice
 
@@ -151,11 +163,13 @@ class Annotation:
         spans: They are kept in order of start, longest first.
         relations: The arcs between them.
         empty_layers: The layers that were marked, and in which nothing was found.
+        finished: The layers that the annotator has marked as finished, or None if there is no such mark.
     """
 
     spans: tuple[Span, ...] = ()
     relations: tuple[Relation, ...] = ()
     empty_layers: frozenset[str] = frozenset()
+    finished: frozenset[str] | None = None
 
     def __post_init__(self) -> None:
         try:
@@ -163,10 +177,11 @@ class Annotation:
         except (IndexError, TypeError):
             raise UsageError("a span's fragments are pairs of start and end, as in ((0, 19),)") from None
         object.__setattr__(self, "relations", tuple(self.relations))
-        if self.empty_layers:
-            for layer in self.empty_layers:
+        if self.empty_layers or self.finished:
+            marked = frozenset(self.empty_layers).union(self.finished or ())
+            for layer in marked:
                 require_choice("layer", layer, LAYERS)
-            object.__setattr__(self, "empty_layers", frozenset(self.empty_layers) - self._filled_layers())
+            object.__setattr__(self, "empty_layers", marked - self._filled_layers())
 
     @classmethod
     def of(
@@ -190,6 +205,20 @@ class Annotation:
         types = {span.type for span in self.spans} | {arc.type for arc in self.relations}
         return frozenset(LAYER_OF[kind] for kind in types if kind in LAYER_OF)
 
+    def with_finished(self, layers: str | Iterable[str] | None) -> Annotation:
+        """Mark some layers as finished, and the others as not. A finished layer counts even if it is empty.
+
+        Args:
+            layers: Of `segments`, `links`, `entities` and `vdl`. An empty list says that the work is under
+                way, and None takes the mark away.
+        """
+        finished = None if layers is None else frozenset(as_list(layers))
+        return replace(self, empty_layers=self.empty_layers - (self.finished or set()), finished=finished)
+
+    def skips(self, layer: str) -> bool:
+        """Whether the lack of a layer is known to be no judgement, since the finished ones are listed."""
+        return self.finished is not None and layer not in self.layers
+
     def select(self, *types: str) -> list[Span]:
         """The spans of some types, in order.
 
@@ -202,7 +231,8 @@ class Annotation:
         """Replace one layer of spans, and keep the others. Arcs go with the spans that they join.
 
         Args:
-            layer: `segments`, `entities` or `vdl`. It counts as marked, even if `new` is empty.
+            layer: `segments`, `entities` or `vdl`. It counts as marked, even if `new` is empty,
+                and no longer as finished.
             new: The layer's spans and their arcs. They get ids that are free.
         """
         require_choice("layer", layer, LAYERS)
@@ -210,7 +240,11 @@ class Annotation:
         kept = {span.id for span in spans}
         arcs = [arc for arc in self.relations if arc.source in kept and arc.target in kept]
         added = new.renumbered(taken=kept | {arc.id for arc in arcs})
-        return Annotation.of([*spans, *added.spans], [*arcs, *added.relations], self.empty_layers | {layer})
+        undone = {layer, LINK_LAYER} if layer == SEGMENT_LAYER else {layer}
+        rest = self.with_finished(self.finished and self.finished - undone)
+        return Annotation(
+            (*spans, *added.spans), (*arcs, *added.relations), rest.empty_layers | {layer}, rest.finished
+        )
 
     def renumbered(self, taken: Iterable[str] = ()) -> Annotation:
         """With the ids `T1`, `T2`, ... and `R1`, `R2`, ..., but for those that are taken."""

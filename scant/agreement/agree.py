@@ -16,7 +16,7 @@ from scant.comparison.entities import Entities
 from scant.comparison.grades import Grades
 from scant.comparison.layer import Layer
 from scant.comparison.links import Progression, SameScene
-from scant.comparison.pairs import Panel, leading, pair_sides, read_sides
+from scant.comparison.pairs import Panel, leading, pair_up
 from scant.comparison.segments import Gamma, Segments
 from scant.comparison.vdl import Visual
 from scant.corpus.loader import ReadingOptions
@@ -56,6 +56,7 @@ def agree(
     gamma: bool = False,
     kappa_only: bool = False,
     keep_unmarked: bool = False,
+    keep_unfinished: bool = False,
     seed: int = 0,
     annotator: str | Iterable[str] = (),
     **options: Unpack[ReadingOptions],
@@ -73,6 +74,7 @@ def agree(
         gamma: Add gamma, which is slow and needs the `gamma` extra.
         kappa_only: Compare the boundaries of SDSs, and no other layer.
         keep_unmarked: Read an annotation with no segments as finished, and as all non-scene.
+        keep_unfinished: Also score the work that is known to be unfinished.
         seed: For the level of chance, the intervals and gamma.
         annotator: Compare only these annotators.
         **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
@@ -87,7 +89,8 @@ def agree(
     if gamma:
         require("pygamma_agreement", "gamma", "gamma")
         layers.insert(1, Gamma(seed))
-    pairing = pair_sides(read_sides(several(source, *others), annotator, **options))
+    sources = several(source, *others)
+    pairing = pair_up(sources, annotator, by_text=True, keep_unfinished=keep_unfinished, **options)
 
     def measure(kept: Collection[str]) -> list[_Measured]:
         function = partial(_measure, windows, thesis, seed, layers, kept)
@@ -140,6 +143,7 @@ def agree(
         unstarted={
             name: one.started for name, one in by_id.items() if len(one.started) < 2 and not keep_unmarked
         },
+        unfinished=pairing.unfinished,
         renamed=pairing.renamed,
         leading_windows=LEADING_WINDOWS if window is None else list(map(str, windows)),
     )
@@ -156,7 +160,11 @@ def _measure(
     """The `kept` annotators' boundaries count even where they have marked no segments."""
     sides = panel.read()
     unmarked = [name for name, side in sides.items() if SEGMENT_LAYER not in side.document.layers]
-    segmenting = {name: side for name, side in sides.items() if name in kept or name not in unmarked}
+    segmenting = {
+        name: side
+        for name, side in sides.items()
+        if name not in unmarked or (name in kept and not side.document.annotation.skips(SEGMENT_LAYER))
+    }
     labels = {name: side.labels for name, side in segmenting.items()}
     return _Measured(
         score_document(panel.id, labels, windows, thesis, seed),

@@ -10,6 +10,7 @@ from scant.agreement.layers import LayerResult
 from scant.agreement.origins import Start
 from scant.comparison.pairs import Pair
 from scant.comparison.reasons import FEW, Remark, grouped
+from scant.corpus.finished import Unfinished, left_out_notes
 from scant.metrics.averages import Scores, mean
 from scant.metrics.leniency import Window
 from scant.util.messages import counted, listed
@@ -39,6 +40,8 @@ class Agreement:
     keep_unmarked: bool
     unstarted: Mapping[str, Sequence[str]]
     """The documents that were left out since under two annotators have begun them, each with any who has."""
+    unfinished: Sequence[Unfinished]
+    """The annotations, or their layers, that were left out as not finished."""
     renamed: Sequence[Remark]
     leading_windows: Sequence[str]
     """Those in the short form."""
@@ -57,7 +60,8 @@ class Agreement:
             "not_segmenting": self.not_segmenting,
             "origins": [start.as_json() for start in self.origins],
             "unstarted": [{"id": name, "started_by": names} for name, names in self.unstarted.items()],
-            "notes": grouped(self._remarks()),
+            "unfinished": [one._asdict() for one in self.unfinished],
+            "notes": self._notes(),
         }
 
     def summary(self) -> list[Table]:
@@ -83,7 +87,7 @@ class Agreement:
         ]
         columns = ["on", "measure", "score", "95% from", "to", "chance", "corrected", "documents"]
         notes = [f"1 is full agreement. {_CHANCE}"] * segmented
-        notes += [*grouped(self._remarks(segmented), FEW), *self.habits.warnings()]
+        notes += [*self._notes(segmented, FEW), *self.habits.warnings()]
         notes += [note for one in layers for note in one.caveats(self.unstarted)]
         if not segmented:
             columns, rows = [*columns[:3], columns[-1]], [[*row[:3], row[-1]] for row in rows]
@@ -187,9 +191,12 @@ class Agreement:
         return [f"N={result.window}" for result in self.results]
 
     def _caveats(self) -> list[str]:
-        return [*grouped(self._remarks()), self._signature()]
+        return [*self._notes(), self._signature()]
 
-    def _remarks(self, on_boundaries: bool = True) -> Iterator[Remark]:
+    def _notes(self, on_boundaries: bool = True, most: int = 20) -> list[str]:
+        return [*left_out_notes(self.unfinished, most), *grouped(self._remarks(on_boundaries), most)]
+
+    def _remarks(self, on_boundaries: bool) -> Iterator[Remark]:
         yield from (remark for start in self.origins for remark in start.remarks())
         yield from self.renamed
         yield from ((f"Unpaired, only {annotator} has", name) for name, annotator in self.unpaired.items())

@@ -13,6 +13,8 @@ from scant.brat.records import Attribute, Note
 from scant.schema import CONFIDENCE, LAYERS, NAME, NUMERIC_ATTRIBUTES, ORIGIN, PREDICTION, SEEN_IN_TRAINING
 
 ANNOTATOR_NOTES = "AnnotatorNotes"
+FIRST_LINE = "sent:1"
+"""The target of a note on the whole document."""
 MARKED = "Marked"
 """The type of the note that lists the empty layers."""
 

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from scant.annotation import Annotation, Span, Value, free_ids
+from scant.brat.finished import takes_mark, without_mark, wording
 from scant.brat.lines import format_lines, format_record, mark, rewrite
-from scant.brat.notes import ANNOTATOR_NOTES, MARKED, attributes_in, note_for, remark_in
+from scant.brat.notes import ANNOTATOR_NOTES, FIRST_LINE, MARKED, attributes_in, note_for, remark_in
 from scant.brat.parser import parse
 from scant.brat.records import (
     Attribute,
@@ -68,6 +69,9 @@ class _KeptLines:
         self.written: set[str] = set()
         self.noted: set[str] = set()
         self.said: dict[str, dict[str, Value]] = defaultdict(dict)
+        finished = annotation.finished
+        self.mark_stands = stored.standoff is not None and stored.annotation.finished == finished
+        self.unwritten_mark = "" if self.mark_stands or finished is None else wording(finished)
         lines = [kept for line in parse(stored.standoff or "") if (kept := self._kept(line))]
         self.lines = _without_dangling(lines)
         self.written -= {line.record.id for line in lines if line.record} - _ids(self.lines)
@@ -86,7 +90,15 @@ class _KeptLines:
             return None
         elif isinstance(record, Attribute | Note) and record.target in self.same:
             return self._kept_attributes(line, record)
+        elif isinstance(record, Note) and not self.mark_stands:
+            return self._with_new_mark(line, record)
         return line
+
+    def _with_new_mark(self, line: Line, note: Note) -> Line | None:
+        text = without_mark(note)
+        if self.unwritten_mark and takes_mark(note):
+            text, self.unwritten_mark = "; ".join(filter(None, [self.unwritten_mark, text])), ""
+        return rewrite(line, note._replace(text=text)) if text or not note.text else None
 
     def _kept_span(self, line: Line, record: TextBound) -> Line | None:
         if record.id not in self.same or record.id in self.written:
@@ -123,10 +135,14 @@ class _KeptLines:
         for span in spans:
             if span.attributes or span.id in remarks:
                 yield from self._attribute_records(span, remarks.get(span.id, ""), note_ids, attribute_ids)
+        if self.unwritten_mark:
+            shared = filter(None, [self.unwritten_mark, remarks.get(FIRST_LINE)])
+            remarks = {**remarks, FIRST_LINE: "; ".join(shared)}
         for target, remark in remarks.items():
             if target not in self.after:
                 yield Note(next(note_ids), ANNOTATOR_NOTES, target, remark)
-        if empty := [layer for layer in LAYERS if layer in self.annotation.empty_layers]:
+        unsaid = self.annotation.empty_layers.difference(self.annotation.finished or ())
+        if empty := [layer for layer in LAYERS if layer in unsaid]:
             name = next(note_ids)  # it points at itself, since brat deletes a span's notes with the span
             yield Note(name, MARKED, name, " ".join(empty))
 

@@ -15,6 +15,7 @@ from scant.cli.common import PATH, example, list_option, reading_options, show
     "--window", default="3", metavar="N", help="How far apart cuts may be and count as one. Default: 3."
 )
 @list_option("--annotator", metavar="A,B", help="Take only these annotators.")
+@click.option("--keep-unfinished", is_flag=True, help="Also merge work that is not marked as finished.")
 @click.option("--force", is_flag=True, help="Replace an earlier consensus, and whatever was settled in it.")
 @click.option(
     "--format",

@@ -25,6 +25,7 @@ from scant.cli.common import (
 @click.option("--gamma", is_flag=True, help="Add gamma, which is slow and needs the gamma extra.")
 @click.option("--kappa-only", is_flag=True, help="Compare SDS boundaries, and no other layer.")
 @click.option("--keep-unmarked", is_flag=True, help="Read an annotation with no segments as all non-scene.")
+@click.option("--keep-unfinished", is_flag=True, help="Also score work that is not marked as finished.")
 @list_option("--annotator", metavar="A,B", help="Compare only these annotators.")
 @seed_option
 @reading_options

@@ -127,6 +127,7 @@ def verify(corpora: tuple[str, ...], form: str, out: str | None) -> None:
 )
 @seed_option
 @click.option("--keep-unmarked", is_flag=True, help="Take an empty annotation as finished, with no scene.")
+@click.option("--keep-unfinished", is_flag=True, help="Also publish work that is not marked as finished.")
 @click.option(
     "--texts/--no-texts", default=True, help="Without texts, only offsets and checksums are written."
 )

@@ -75,7 +75,7 @@ class SameScene(Layer[_Scenes, _Links]):
         return _has_links(side, SAME_SCENE)
 
     def may_be_empty(self, side: Side) -> bool:
-        return SEGMENT_LAYER in side.document.layers
+        return SEGMENT_LAYER in side.document.layers and not side.document.annotation.skips(LINK_LAYER)
 
     def marks(self, side: Side) -> _Scenes:
         return _Scenes.of(side)

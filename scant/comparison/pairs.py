@@ -12,6 +12,7 @@ from scant.corpus.bundles import without_original
 from scant.corpus.checks import text_difference
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
+from scant.corpus.finished import Unfinished, finished_work, left_out_notes
 from scant.corpus.loader import ReadingOptions, admit
 from scant.corpus.sources import Source, resolve
 from scant.document import Document
@@ -99,6 +100,7 @@ class Pairing(NamedTuple):
     """The ids that only one annotator has, each with that annotator."""
     renamed: list[Remark]
     """The documents that were paired by their text."""
+    unfinished: Sequence[Unfinished] = ()
 
 
 def read_sources(
@@ -125,13 +127,39 @@ def read_sources(
 
 
 def pair_up(
-    sources: Sequence[Source], annotator: str | Iterable[str] = (), **options: "Unpack[ReadingOptions]"
+    sources: Sequence[Source],
+    annotator: str | Iterable[str] = (),
+    *,
+    by_text: bool = False,
+    keep_unfinished: bool = False,
+    **options: "Unpack[ReadingOptions]",
 ) -> Pairing:
-    """Pair by id the annotators of one project, or several sources that each stand for an annotator."""
-    return pair_sides(read_sides(sources, annotator, **options), by_text=False)
+    """Pair the finished work of one project's annotators, or of several sources that each stand for one."""
+    sides = _read_sides(sources, annotator, **options)
+    pairing = pair_sides(sides, by_text)
+    return pairing if keep_unfinished else _without_unfinished(pairing, sides)
 
 
-def read_sides(
+def _without_unfinished(pairing: Pairing, sides: Mapping[str, Corpus]) -> Pairing:
+    finished, unfinished = {}, []
+    for name, corpus in sides.items():
+        kept, left_out = finished_work(corpus)
+        finished[name] = {entry.name: entry for entry in kept.entries}
+        unfinished += [one._replace(annotator=name) for one in left_out]
+    panels = []
+    for panel in pairing.panels:
+        entries = {
+            name: (finished[name][entry.name], options)
+            for name, (entry, options) in panel.entries.items()
+            if entry.name in finished[name]
+        }
+        panels += [Panel(panel.id, entries)] * (len(entries) > 1)
+    if not panels:
+        raise ScantError(f"no document is finished by two annotators. {left_out_notes(unfinished)[0]}")
+    return pairing._replace(panels=panels, unfinished=unfinished)
+
+
+def _read_sides(
     sources: Sequence[Source], annotator: str | Iterable[str] = (), **options: "Unpack[ReadingOptions]"
 ) -> dict[str, Corpus]:
     chosen = list(map(composed, as_list(annotator)))

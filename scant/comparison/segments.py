@@ -34,7 +34,7 @@ class Segments(Layer[_Cuts, Scores]):
         return SEGMENT_LAYER in side.document.layers
 
     def may_be_empty(self, side: Side) -> bool:
-        return self.keep_unmarked
+        return self.keep_unmarked and not side.document.annotation.skips(SEGMENT_LAYER)
 
     def marks(self, side: Side) -> _Cuts:
         return _Cuts(cuts(side.labels), len(side.labels.sentences))

@@ -28,10 +28,12 @@ class Inventory(NamedTuple):
 
     span_types: frozenset[str]
     layers: frozenset[str]
+    finished: frozenset[str] | None = None
 
     @classmethod
     def of(cls, document: Document) -> "Inventory":
-        return cls(frozenset([span.type for span in document.spans]), document.layers)
+        types = frozenset([span.type for span in document.spans])
+        return cls(types, document.layers, document.annotation.finished)
 
 
 @dataclass(frozen=True, repr=False)

@@ -2,9 +2,8 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from scant.annotation import Annotation
 from scant.document import Document, Stored
 from scant.errors import FormatError, UsageError
 from scant.formats.parts import Part, RowError
@@ -67,6 +66,11 @@ class Entry(ABC):
         """Give the document, or raise `UnreadableError`."""
 
 
+def naming_of(entry: Entry) -> dict[str, Any]:
+    """The fields for an entry that stands in for another."""
+    return {one.name: getattr(entry, one.name) for one in fields(Entry)}
+
+
 @dataclass(frozen=True, kw_only=True)
 class CheckedEntry(Entry):
     """Another entry, with the document that checking it gave, so that its files are read only once."""
@@ -77,8 +81,7 @@ class CheckedEntry(Entry):
 
     @classmethod
     def of(cls, entry: Entry, options: Options, held: Document) -> "CheckedEntry":
-        named = {one.name: getattr(entry, one.name) for one in fields(Entry)}
-        return cls(**named, entry=entry, options=options, held=held)
+        return cls(**naming_of(entry), entry=entry, options=options, held=held)
 
     @property
     def text_path(self) -> str:
@@ -226,4 +229,4 @@ def with_types_read(document: Document, names: TypeNames) -> Document:
         return document
     spans = [replace(span, type=read[span.type]) for span in annotation.spans]
     arcs = [replace(arc, type=read[arc.type]) for arc in annotation.relations]
-    return document.with_annotation(Annotation.of(spans, arcs, annotation.empty_layers))
+    return document.with_annotation(replace(annotation, spans=tuple(spans), relations=tuple(arcs)))

@@ -30,7 +30,7 @@ class System:
 
     @classmethod
     def of(cls, name: str, gold: Corpus, found: Corpus, measurer: Measurer, jobs: int | None) -> "System":
-        _, panels, unpaired, renamed = pair_sides({GOLD: gold, PREDICTED: found})
+        _, panels, unpaired, renamed, _ = pair_sides({GOLD: gold, PREDICTED: found})
         panels += [Panel(one.id, {GOLD: (one, gold.options)}) for one in gold.entries if one.id in unpaired]
         panels.sort(key=lambda panel: panel.id)
         extra = [("No gold, so left out", one) for one, side in unpaired.items() if side == PREDICTED]

@@ -10,6 +10,7 @@ from typing import Any, TypedDict, TypeVar
 
 from scant.annotation import Annotation, Attributes, Relation, Span, Value
 from scant.brat import Event, Normalization, Note, parse
+from scant.brat.finished import without_mark
 from scant.brat.notes import MARKED, remark_in
 from scant.document import Document
 from scant.errors import FormatError
@@ -63,6 +64,7 @@ class _LineBody:
     text: str
     spans: list[_SpanFields]
     layers: list[str] | None = None
+    finished: list[str] | None = None
     relations: list[_NamedArrow] | None = None
     scenes: list[_SceneFields] = field(default_factory=list)
     links: list[_Arrow] = field(default_factory=list)
@@ -116,11 +118,12 @@ class LinePart(Part):
         require_modest_cover(
             ((one.fragments[0][0], one.fragments[-1][1]) for one in body.spans), len(body.text)
         )
-        if unknown := [layer for layer in body.layers or () if layer not in LAYERS]:
+        if unknown := [one for one in (*(body.layers or ()), *(body.finished or ())) if one not in LAYERS]:
             raise RowError(f"{self.id}: {unknown[0]!r} is not one of the layers {', '.join(LAYERS)}")
         spans = [Span(one.id, one.type, one.fragments, _attributes(one)) for one in body.spans]
         relations = [Relation(arc["id"], arc["type"], arc["from"], arc["to"]) for arc in arcs]
-        return Document(self.id, body.text, Annotation.of(spans, relations, body.layers or ()))
+        annotation = Annotation.of(spans, relations, body.layers or ())
+        return Document(self.id, body.text, annotation.with_finished(body.finished))
 
 
 def _attributes(span: _SpanFields) -> Attributes:
@@ -150,12 +153,13 @@ class JsonLinesWriter(Writer):
 
 def _fields(document: Document) -> dict[str, Any]:
     """`scenes` and `links` follow from the spans and relations, and are there to save readers that work."""
-    layers = document.layers
+    layers, finished = document.layers, document.annotation.finished
     return {
         "id": document.id,
         "annotator": document.annotator,
         "text": document.text,
         "layers": [layer for layer in LAYERS if layer in layers],
+        **({} if finished is None else {"finished": [layer for layer in LAYERS if layer in finished]}),
         "spans": list(map(_span, document.spans)),
         "relations": [
             {"id": arc.id, "type": arc.type, "from": arc.source, "to": arc.target}
@@ -185,7 +189,11 @@ def _lost(document: Document) -> Counter[str]:
         return Counter()
     lost = sum(
         isinstance(record, Event | Normalization)
-        or (isinstance(record, Note) and record.type != MARKED and bool(remark_in(record)))
+        or (
+            isinstance(record, Note)
+            and record.type != MARKED
+            and bool(remark_in(record) and without_mark(record))
+        )
         for _, _, record in parse(document.standoff)
     )
     return Counter({"notes, events and normalizations dropped": lost})

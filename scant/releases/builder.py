@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
+from scant.corpus.finished import finished_work, left_out_notes
 from scant.corpus.frozen_labels import freeze
 from scant.corpus.loader import ReadingOptions, read
 from scant.corpus.manifest import (
@@ -69,6 +70,7 @@ def release(
     splits: Mapping[str, str] | StrPath | None = None,
     seed: int = 0,
     keep_unmarked: bool = False,
+    keep_unfinished: bool = False,
     texts: bool = True,
     keep_attributes: str | Iterable[str] = (),
     originals: StrPath | None = None,
@@ -90,6 +92,7 @@ def release(
             `document`, `work` and `split`. By default the works are dealt out.
         seed: For dealing them out.
         keep_unmarked: Take a document in which nothing is marked as finished, and keep it.
+        keep_unfinished: Also publish the work that is known to be unfinished. The datasheet says so.
         texts: Whether the texts are included. Without them, no quotation is either.
         keep_attributes: Attributes that stay in a release without texts, though they have words of the text.
         originals: A TSV file with the columns `file`, `sha256` and `url`, where `fetch` can get the texts.
@@ -103,6 +106,13 @@ def release(
     corpus = read(project, **options)
     default_annotator = composed(default_annotator or corpus.annotator or "")
     corpus = corpus.in_full()
+    finished, unfinished = finished_work(corpus)
+    if not keep_unfinished:
+        corpus = finished
+        for note in left_out_notes(unfinished):
+            if not corpus:
+                raise ScantError(f"no document of {corpus.name} is finished. {note}")
+            warnings.warn(note[0].lower() + note[1:], ScantWarning, stacklevel=2)
     if corpus.unmarked and not keep_unmarked:
         corpus = _without_unmarked(corpus)
     by_id = _entries_by_id(corpus)
@@ -123,7 +133,7 @@ def release(
         quoting = set().union(*found).difference(as_list(keep_attributes))
     drafts = [_Text(key, places[key], entries) for key, entries in by_id.items()]
     listings, checksums, digests = [], {}, {}
-    caveats, lost = Caveats(), Counter[str]()
+    caveats, lost = Caveats(unfinished=unfinished if keep_unfinished else ()), Counter[str]()
     with new_folder(target) as folder:
         for one in parallel.run(partial(_freeze, corpus.options, quoting), drafts, jobs, doing="freezing"):
             listings.append(library.locate(one.listing, one.text) if library else one.listing)

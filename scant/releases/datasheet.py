@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from scant import brat
 from scant.brat.disputes import count_open_disputes
 from scant.brat.notes import attributes_in
+from scant.corpus.finished import Unfinished
 from scant.corpus.manifest import ListedText, Manifest
 from scant.schema import ORIGIN
-from scant.util.messages import counted
+from scant.util.messages import counted, listed
 from scant.util.tables import Cell, Table
 
 _QUESTIONS = {
@@ -27,6 +29,7 @@ class Caveats:
     """By model, the documents in which somebody began from its predictions."""
     disputes: Counter[str] = field(default_factory=Counter)
     """The open ones, by document."""
+    unfinished: Sequence[Unfinished] = ()
 
     def add(self, document: str, standoff: str) -> None:
         if count := count_open_disputes(standoff):
@@ -45,6 +48,9 @@ class Caveats:
         if total := self.disputes.total():
             where = counted(len(self.disputes), "document")
             found[f"the release has {counted(total, 'open dispute')}, in {where}"] = "dispute", _number(total)
+        if self.unfinished:
+            names = listed(list(map(str, self.unfinished)))
+            found[f"the release has work that is not finished: {names}"] = ("unfinished|not finished",)
         return found
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from scant import brat
 from scant.annotation import free_ids
 from scant.brat.disputes import DISPUTE
+from scant.brat.finished import finished_in, wording
 from scant.brat.notes import attributes_in, layers_in, note_for
 from scant.brat.records import Record, redirect, references
 from scant.document import Document
@@ -49,13 +50,13 @@ class _Wording:
 
 def quoting_names(document: Document) -> set[str]:
     """The attributes, and the types of normalization, that have a value which is no label."""
-    standoff, wording = document.standoff, _Wording(document.text)
+    standoff, words = document.standoff, _Wording(document.text)
     records = (line.record for line in brat.parse(standoff)) if _MAY_HAVE_VALUES.search(standoff) else ()
     values = {
         _value_in(one) for one in records if isinstance(one, brat.Attribute | brat.Normalization | brat.Note)
     }
     values.discard((EXTENT, WHOLE_SENTENCE))  # scant's own word, on which a sentence's class depends
-    return {kind for kind, value in values if value and not wording.is_label(value)}
+    return {kind for kind, value in values if value and not words.is_label(value)}
 
 
 def _value_in(record: brat.Attribute | brat.Normalization | brat.Note) -> tuple[str, str | None]:
@@ -97,6 +98,8 @@ def _bare(record: Record, quoting: Collection[str], lost: Counter[str]) -> Recor
         disputes = " ".join([DISPUTE] * record.text.count(DISPUTE))
         said = attributes_in(record)
         text = " ".join(layers_in(record)) or note_for(said, disputes)
+        if (finished := finished_in(record)) is not None:
+            text = "; ".join(filter(None, [wording(finished), disputes]))
         lost["notes' wording"] += text != record.text.strip()
         if NAME in quoting and said.pop(NAME, ""):
             lost[f"values of {NAME}"] += 1

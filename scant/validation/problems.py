@@ -35,7 +35,10 @@ CODES = {
     "dangling-reference": Code("error", "point it at an id that exists, or delete the line"),
     "orphaned-note": Code("warning", "delete the note, or attach it to something else"),
     "bad-target": Code("warning", "point it elsewhere or delete the line, since brat cannot load it"),
-    "open-dispute": Code("warning", "settle it in brat, and delete the note"),
+    "open-dispute": Code("warning", "settle it with `scant annotate`, or in brat and delete the note"),
+    "unclear-finished": Code(
+        "warning", "write `finished: ` and any of scenes, segments, links, entities, vdl, all"
+    ),
     # Offsets
     "bad-offsets": Code("error", "mark the span again"),
     "text-mismatch": Code("error", "run `scant fix`, or mark the span again"),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scant import brat
 from scant.annotation import Annotation, Relation, Span, Value
+from scant.brat.finished import finished_in
 from scant.brat.lines import rewrite
 from scant.brat.notes import attributes_in, layers_in
 from scant.brat.records import (
@@ -87,6 +88,7 @@ def to_annotation(
     triggers: dict[str, str] = {}
     attributes: dict[str, dict[str, Value]] = {}
     layers: list[str] = []
+    finished: frozenset[str] | None = None
     for number, _, record in lines:
         if type(record) is TextBound:
             fragments = record.fragments
@@ -104,7 +106,9 @@ def to_annotation(
         elif type(record) is Event:
             triggers[record.id] = record.trigger
         elif type(record) is Attribute or type(record) is Note:
-            if values := attributes_in(record):
+            if (done := finished_in(record)) is not None:
+                finished = done.union(finished or ())
+            elif values := attributes_in(record):
                 attributes.setdefault(record.target, {}).update(values)
             elif type(record) is Note:
                 layers += layers_in(record)
@@ -120,7 +124,7 @@ def to_annotation(
                 name = f"R{number}_{target}"
             relations.append(Relation(name, vocabulary.read(kind), source, target))
             line_of[name] = number
-    return Annotation.of(spans, relations, layers), line_of
+    return Annotation(tuple(spans), tuple(relations), frozenset(layers), finished), line_of
 
 
 def _as_meant(lines: list[Line], options: Options) -> list[Line]:

@@ -1,4 +1,4 @@
-"""`scant.adjudicate`: write a consensus that can be finished in brat, and a log of every decision."""
+"""`scant.adjudicate`: write a consensus that can be finished by hand, and a log of every decision."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from scant.brat.configuration import brat_configuration, renew_configuration
 from scant.comparison.pairs import Panel, pair_up
+from scant.corpus.finished import Unfinished, left_out_notes
 from scant.corpus.folders import CONSENSUS_DOCUMENTS, DECISIONS, PROJECT_FILE, with_suffix
 from scant.corpus.loader import ReadingOptions
 from scant.corpus.overwriting import is_same_file
@@ -21,11 +22,12 @@ from scant.labels.sentences import SentenceGrid
 from scant.metrics.leniency import Window, median_length
 from scant.metrics.segmentation import sds_lengths
 from scant.package import signature
+from scant.projects.consensus.choices import SUFFIX
 from scant.projects.consensus.draft import Decision, Draft, Status
 from scant.projects.consensus.links import settle_progressions, settle_same_scenes
 from scant.projects.consensus.segments import Division, settle_segments
 from scant.projects.consensus.spans import settle_marks
-from scant.schema import SDS, SEGMENT_LAYER
+from scant.schema import LINK_LAYER, SDS, SEGMENT_LAYER
 from scant.util import parallel
 from scant.util.files import list_files
 from scant.util.git import keep_line_endings
@@ -46,6 +48,7 @@ class Adjudication:
     documents: Mapping[str, Counter[str]]
     unpaired: Sequence[str]
     signature: str
+    unfinished: Sequence[Unfinished] = ()
 
     @property
     def open(self) -> int:
@@ -62,6 +65,7 @@ class Adjudication:
             "documents": documents,
             "open": self.open,
             "unpaired": self.unpaired,
+            "unfinished": [one._asdict() for one in self.unfinished],
             "signature": self.signature,
         }
 
@@ -69,7 +73,8 @@ class Adjudication:
         rows: list[list[Cell]] = [
             [name, *(counts[key] for key in _STATUSES)] for name, counts in self.documents.items()
         ]
-        notes = [f"{counted(self.open, 'open dispute')} to settle in brat; {DECISIONS} has every decision."]
+        notes = [f"{counted(self.open, 'open dispute')} to settle; {DECISIONS} has every decision."]
+        notes += left_out_notes(self.unfinished)
         if self.unpaired:
             notes.append(f"Left out, since only one annotator has them: {listed(self.unpaired)}")
         return [Table("Decisions", ["document", *_STATUSES], rows, [*notes, f"Signature: {self.signature}"])]
@@ -81,6 +86,7 @@ def adjudicate(
     *,
     window: int | str = 3,
     force: bool = False,
+    keep_unfinished: bool = False,
     annotator: str | Iterable[str] = (),
     **options: Unpack[ReadingOptions],
 ) -> Adjudication:
@@ -91,13 +97,14 @@ def adjudicate(
         out: The folder for the consensus and its log.
         window: Cuts that lie within so many sentences count as one. A percentage is of the median SDS.
         force: Replace a consensus that is there.
+        keep_unfinished: Also merge the work that is known to be unfinished.
         annotator: Merge only these annotators.
         **options: `schema`, `ignore`, `map`, `skip_invalid` and `jobs`, as in `scant.read`.
     """
     leniency = Window.parse(window)
     require_unsealed(out)
     sources = several(source)
-    pairing = pair_up(sources, annotator, **options)
+    pairing = pair_up(sources, annotator, keep_unfinished=keep_unfinished, **options)
     below = "" if _stays_flat(Path(out), sources) else f"{CONSENSUS_DOCUMENTS}/"
     for panel in pairing.panels:
         for entry, _ in panel.entries.values():
@@ -115,6 +122,8 @@ def adjudicate(
         for draft in drafts:
             yield f"{below}{draft.document}.txt", draft.text.encode()
             yield f"{below}{draft.document}.ann", draft.standoff().encode()
+            if disputes := draft.disputes_file():
+                yield f"{below}{draft.document}{SUFFIX}", disputes
             documents[draft.document] = Counter(decision.status for decision in draft.decisions)
             log.append(delimited(sorted(draft.decisions, key=lambda decision: decision.offset), "\t"))
         yield DECISIONS, "".join(log).encode()
@@ -125,7 +134,8 @@ def adjudicate(
     write_folder(out, files(), force)
     renew_configuration(Path(out, below))
     keep_line_endings(Path(out))
-    return Adjudication(documents, list(pairing.unpaired), signature(window=leniency, rule="majority"))
+    stamp = signature(window=leniency, rule="majority")
+    return Adjudication(documents, list(pairing.unpaired), stamp, pairing.unfinished)
 
 
 def _stays_flat(out: Path, sources: Iterable[Source]) -> bool:
@@ -150,7 +160,7 @@ def _merge(window: Window, panel: Panel) -> Draft:
     sides = {
         name: side
         for name, side in everybody.items()
-        if side.document.spans or SEGMENT_LAYER in side.document.layers
+        if side.document.spans or SEGMENT_LAYER in side.document.layers or side.document.annotation.finished
     }
     if not sides or not first.labels.sentences:
         return draft
@@ -159,11 +169,14 @@ def _merge(window: Window, panel: Panel) -> Draft:
         draft.decide(0, "document", "open", "an empty annotation may be unfinished, so it has no say", votes)
     grid = SentenceGrid(draft.text, first.labels.sentences)
     annotations = {name: side.document.annotation for name, side in sides.items()}
-    pieces = {name: Division(annotation, grid) for name, annotation in annotations.items()}
-    reach = window.reach(median_length([sds_lengths(side.labels) for side in sides.values()]))
-    segments = settle_segments(draft, pieces, grid, reach)
+    pieces = {name: Division(one, grid) for name, one in annotations.items() if not one.skips(SEGMENT_LAYER)}
+    segments = []
+    if pieces:
+        reach = window.reach(median_length([sds_lengths(sides[name].labels) for name in pieces]))
+        segments = settle_segments(draft, pieces, grid, reach)
     agreed = [span for span in segments if span.type == SDS]
-    settle_same_scenes(draft, agreed, pieces)
-    settle_progressions(draft, agreed, pieces, annotations)
+    linking = {name: own for name, own in pieces.items() if not annotations[name].skips(LINK_LAYER)}
+    settle_same_scenes(draft, agreed, linking)
+    settle_progressions(draft, agreed, linking, annotations)
     settle_marks(draft, segments, annotations)
     return draft

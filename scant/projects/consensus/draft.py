@@ -1,18 +1,21 @@
 """A consensus while it is being built, and the record of how it came about."""
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Literal, NamedTuple, TypeVar
 
+import msgspec
+
 from scant.annotation import Annotation, Relation, Span, Value
-from scant.brat.disputes import DISPUTE
+from scant.brat.disputes import DISPUTE, note_targets
 from scant.brat.writer import standoff_of
 from scant.document import Document
 from scant.labels.origins import origins
-from scant.schema import LAYER_OF, LAYERS, SEGMENT_TYPES
+from scant.projects.consensus.choices import AnnotatorChoice, Change, DisputesFile, OpenDispute
+from scant.schema import LAYER_OF, LAYERS
 from scant.text.offsets import Range
+from scant.util.checksums import checksum
 
 Choice = TypeVar("Choice", bound=Hashable)
 Status = Literal["unanimous", "majority", "unopposed", "rejected", "open"]
@@ -71,7 +74,7 @@ class Draft:
         self.spans: list[Span] = []
         self.relations: list[Relation] = []
         self.decisions: list[Decision] = []
-        self._disputes: list[tuple[Span | None, Decision]] = []
+        self._disputes: dict[str, tuple[Span | None, OpenDispute]] = {}
 
     def add_span(self, kind: str, pieces: Iterable[Range], **attributes: Value | None) -> Span:
         given = {name: value for name, value in attributes.items() if value is not None}
@@ -89,12 +92,36 @@ class Draft:
         outcome: str,
         votes: Mapping[str, str],
         on: Span | None = None,
+        *,
+        change: Callable[[str], Change | None] = lambda _: None,
+        end: int | None = None,
+        other: Span | None = None,
     ) -> None:
-        """Log a decision. An open one is noted `on` a span, or else on the segment at or near its offset."""
+        """Log a decision. An open one is noted `on` a span, or else on the segment at or near its offset.
+
+        `change` says how to take an annotator's choice, and `other` is the far end of a link.
+        """
         voted = "; ".join(f"{', '.join(voters)}: {choice}" for choice, voters in tally(votes).items())
         self.decisions.append(Decision(self.document, offset, layer, status, outcome, voted))
-        if status == "open":
-            self._disputes.append((on, self.decisions[-1]))
+        if status != "open":
+            return
+        wording = f"{DISPUTE} {outcome} ({voted})."
+        if wording in self._disputes:
+            wording = f"{DISPUTE} {outcome} at offset {offset} ({voted})."
+        alike: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for name, label in votes.items():
+            alike[label, repr(change(name))].append(name)
+        choices = [AnnotatorChoice(tuple(by), label, change(by[0])) for (label, _), by in alike.items()]
+        if on and other:  # an id means nothing outside brat
+            openings = {span.id: self.words_at(span.start) for span in (on, other)}
+            outcome = " ".join(openings.get(word, word) for word in outcome.split())
+        place = offset, offset if end is None else end
+        far = other and (other.start, other.end)
+        self._disputes[wording] = on, OpenDispute(wording, layer, outcome, *place, tuple(choices), far)
+
+    def disputes_file(self) -> bytes | None:
+        disputes = tuple(dispute for _, dispute in self._disputes.values())
+        return msgspec.json.encode(DisputesFile(checksum(self.text), disputes)) + b"\n" if disputes else None
 
     def words_at(self, offset: int) -> str:
         """Enough of the text to find a place by eye."""
@@ -112,12 +139,9 @@ class Draft:
 
     def standoff(self) -> str:
         annotation = Annotation.of(self._with_origins(), self.relations, self._layers)
-        segments = annotation.select(*SEGMENT_TYPES)
-        starts = [segment.start for segment in segments]
+        nearby = note_targets(annotation, (dispute.start for _, dispute in self._disputes.values()))
         notes = defaultdict(list)  # brat shows and saves only one note on a span
-        for span, decision in self._disputes:
-            if span is None and segments:
-                span = segments[max(0, bisect_right(starts, decision.offset) - 1)]
-            notes[span.id if span else "sent:1"].append(f"{DISPUTE} {decision.outcome} ({decision.votes}).")
+        for (span, dispute), target in zip(self._disputes.values(), nearby, strict=True):
+            notes[span.id if span else target].append(dispute.wording)
         remarks = {target: " ".join(disputes) for target, disputes in notes.items()}
         return standoff_of(Document(self.document, self.text, annotation), remarks)

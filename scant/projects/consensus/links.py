@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 
 from scant.annotation import Annotation, Link, Relation, Span, holders
+from scant.projects.consensus.choices import SetLink, SetScene
 from scant.projects.consensus.draft import Draft, status_of, winner, winner_status
 from scant.projects.consensus.segments import Division, OwnSegment
 from scant.schema import SAME_SCENE, SDS
@@ -33,7 +35,26 @@ def settle_same_scenes(draft: Draft, agreed: Sequence[Span], sides: Mapping[str,
             draft.add_relation(SAME_SCENE, first, second)
         verb = "does not resume" if status == "rejected" else "resumes"
         votes = {name: "same scene" if vote else "new scene" for name, vote in same.items()}
-        draft.decide(second.start, SAME_SCENE, status, f"{second.id} {verb} {first.id}", votes, second)
+        outcome, change = f"{second.id} {verb} {first.id}", partial(_scene_choice, first, second, same)
+        draft.decide(
+            second.start,
+            SAME_SCENE,
+            status,
+            outcome,
+            votes,
+            second,
+            change=change,
+            end=second.end,
+            other=first,
+        )
+
+
+def _scene_choice(first: Span, second: Span, same: Mapping[str, bool], annotator: str) -> SetScene:
+    return SetScene((first.start, first.end), (second.start, second.end), same[annotator])
+
+
+def _link_choice(source: Span, target: Span, votes: Mapping[str, str], annotator: str) -> SetLink:
+    return SetLink((source.start, source.end), (target.start, target.end), votes.get(annotator))
 
 
 def settle_progressions(
@@ -61,12 +82,14 @@ def settle_progressions(
         outcome, status = f"{kind} from {source.id} to {target.id}", winner_status(votes)
         shown = dict.fromkeys(sides, "no such link") | votes
         if len(votes) < len(sides) and number in faults:
-            draft.decide(target.start, "link", "open", f"{outcome} left out: {faults[number]}", shown, target)
-            continue
-        if len(votes) < len(sides) and status == "unanimous":
-            status = "unopposed"
-        draft.add_relation(kind, source, target)
-        draft.decide(target.start, "link", status, outcome, shown, target)
+            status, outcome = "open", f"{outcome} left out: {faults[number]}"
+        else:
+            status = "unopposed" if len(votes) < len(sides) and status == "unanimous" else status
+            draft.add_relation(kind, source, target)
+        change = partial(_link_choice, source, target, votes)
+        draft.decide(
+            target.start, "link", status, outcome, shown, target, change=change, end=target.end, other=source
+        )
 
 
 def _faults(annotation: Annotation, text: str, links: Sequence[Relation]) -> dict[int | None, str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scant.annotation import Annotation, Span, Value, holders
 from scant.labels.sentences import kept_class
+from scant.projects.consensus.choices import SetSpans
 from scant.projects.consensus.draft import Draft, Status, status_of, winner, winner_of_given, winner_status
 from scant.schema import ENTITY_TYPES, LAYER_OF, LOCATION, NAME, PARTLY, SDS, SEGMENT_TYPES
 
@@ -23,6 +24,7 @@ class _Proposal(NamedTuple):
     extent: Span
     names: Sequence[Value | None]
     """One for each span of the chosen version. Several Characters may lie on one word."""
+    marks: Mapping[str, Sequence[Span]]
 
     @classmethod
     def of(
@@ -37,12 +39,25 @@ class _Proposal(NamedTuple):
         given = {by: tuple(span.attributes.get(NAME) for span in spans) for by, spans in alike.items()}
         names = winner_of_given({by: own if any(own) else None for by, own in given.items()})
         extent = Span("", kind, ((chosen[0].start, max(span.end for span in chosen)),))
-        return cls(kind, versions, voters, chosen, extent, names or [None] * len(chosen))
+        return cls(kind, versions, voters, chosen, extent, names or [None] * len(chosen), marks)
 
     @property
     def status(self) -> Status:
         marked, how_far = status_of(len(self.versions), len(self.voters)), winner_status(self.versions)
         return how_far if marked == "unanimous" or (marked, how_far) == ("majority", "open") else marked
+
+    def choice_of(self, annotator: str) -> SetSpans:
+        """Names are never in dispute, so the chosen version keeps those that won."""
+        version = self.versions.get(annotator, ())
+        own = (span.attributes.get(NAME) for span in self.marks.get(annotator, ()))
+        spans = [
+            (span.fragments, {**span.attributes, **({NAME: name} if name else {})})
+            for span, name in zip(version, self.names if version == self.chosen else own, strict=True)
+        ]
+        every = [span for spans in self.versions.values() for span in spans]
+        return SetSpans(
+            self.type, (min(one.start for one in every), max(one.end for one in every)), tuple(spans)
+        )
 
     def votes(self, text: str) -> dict[str, str]:
         return dict.fromkeys(self.voters, "not marked") | {
@@ -54,7 +69,7 @@ class _Proposal(NamedTuple):
 
 
 def settle_marks(draft: Draft, segments: Sequence[Span], annotations: Mapping[str, Annotation]) -> None:
-    """A span needs half the votes. Who marked none of a type has no say, unless the layer is marked empty."""
+    """A span needs half the votes. Who marked none of a type has no say, unless the layer is done."""
     proposals = sorted(
         _proposals(annotations, draft.text), key=lambda one: (-len(one.versions), one.extent.start)
     )
@@ -62,24 +77,31 @@ def settle_marks(draft: Draft, segments: Sequence[Span], annotations: Mapping[st
     for proposal, holder in zip(proposals, holders([one.extent for one in proposals], segments), strict=True):
         extent, status, votes = proposal.extent, proposal.status, proposal.votes(draft.text)
         name = f"{proposal.type} '{extent.quote(draft.text)}'"
+        on = None
         if status == "rejected":
-            draft.decide(extent.start, proposal.type, status, f"{name} left out", votes)
+            outcome = "left out"
         elif proposal.type in ENTITY_TYPES and segments and (holder is None or extent.end > holder.end):
-            draft.decide(
-                extent.start, proposal.type, "open", f"{name} left out, as it is in no segment", votes
-            )
+            status, outcome = "open", "left out, as it is in no segment"
         elif proposal.type == LOCATION and holder in located:
-            draft.decide(
-                extent.start, LOCATION, "open", f"{name} left out, as its SDS has one", votes, holder
-            )
+            status, outcome, on = "open", "left out, as its SDS has one", holder
         else:
             named = zip(proposal.chosen, proposal.names, strict=True)
-            first, *_ = [
+            on, *_ = [
                 draft.add_span(proposal.type, one.fragments, name=who, **one.attributes) for one, who in named
             ]
-            draft.decide(extent.start, proposal.type, status, f"{name} kept", votes, first)
+            outcome = "kept"
             if proposal.type == LOCATION and holder and holder.type == SDS:
                 located.add(holder)
+        draft.decide(
+            extent.start,
+            proposal.type,
+            status,
+            f"{name} {outcome}",
+            votes,
+            on,
+            change=proposal.choice_of,
+            end=extent.end,
+        )
 
 
 def _proposals(annotations: Mapping[str, Annotation], text: str) -> Iterator[_Proposal]:
@@ -89,7 +111,11 @@ def _proposals(annotations: Mapping[str, Annotation], text: str) -> Iterator[_Pr
             if span.type not in SEGMENT_TYPES:
                 by_type[span.type].append((span, name))
     for kind, marks in by_type.items():
-        found_none = [name for name, one in annotations.items() if LAYER_OF.get(kind) in one.empty_layers]
+        found_none = [
+            name
+            for name, one in annotations.items()
+            if LAYER_OF.get(kind) in one.empty_layers.union(one.finished or ())
+        ]
         voters = list(dict.fromkeys([*(name for _, name in marks), *found_none]))
         for group in _overlapping(marks):
             group.sort(key=lambda mark: (mark[0].start, -mark[0].end, str(mark[0].attributes.get(NAME))))

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
 from scant.brat.disputes import DISPUTE, disputes_on
+from scant.brat.finished import LAYER_WORDS, finished_in, words_in
 from scant.brat.lines import LINE_BREAKS, rewrite
 from scant.brat.parser import parse_record
 from scant.brat.records import Line, Malformed, Note, Record, TextBound, references
 from scant.text.offsets import BOM
-from scant.util.messages import counted
+from scant.util.messages import counted, excerpt
 from scant.validation.problems import Finding
 from scant.validation.rules.loading import unloadable_lines
 
@@ -62,6 +63,11 @@ def side_faults(content: str, lines: Sequence[Line]) -> Iterator[Finding]:
             yield Finding(
                 line.number, "open-dispute", f"{counted(number, 'dispute')} that nobody has settled"
             )
+    for number, _, record in lines if " sent:" in content else ():
+        if (words := words_in(record)) is not None and finished_in(record) is None:
+            unknown = [f"'{excerpt(word)}' is no layer" for word in words if word not in LAYER_WORDS]
+            cause = unknown[0] if unknown else "it names no layer"
+            yield Finding(number, "unclear-finished", f"this note marks nothing as finished, since {cause}")
 
 
 def _stray_characters(content: str, lines: Sequence[Line]) -> Iterator[Finding]:
