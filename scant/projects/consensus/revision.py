@@ -1,4 +1,4 @@
-"""Take one annotator's choice into a consensus. Only what must change does, and the links follow."""
+"""Change segments, for a settled dispute or in the editor. Only what must change does, and links follow."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from scant.projects.consensus.choices import (
     SetTypes,
 )
 from scant.schema import (
+    CONCURRENT,
     END_GRADE,
     GRADE,
     LAYER_OF,
@@ -37,7 +38,7 @@ ScenePair = tuple[str, str]
 
 def revised(annotation: Annotation, text: str, change: Change) -> Annotation:
     """The annotation with the change. One that has it already comes back the same."""
-    revision = _Revision(annotation, text)
+    revision = Revision(annotation, text)
     match change:
         case SetTypes(stretches):
             for stretch in stretches:
@@ -52,12 +53,15 @@ def revised(annotation: Annotation, text: str, change: Change) -> Annotation:
             revision.set_link(source, target, kind)
         case SetSpans():
             revision.set_spans(change)
-    spans = Annotation.of(revision.spans.values())
-    arcs = _Relinking(annotation, spans, revision.scene_of, revision.chosen).arcs()
-    return Annotation(spans.spans, tuple(arcs), annotation.layers, annotation.finished)
+    return replace(revision.result(), empty_layers=annotation.layers)
 
 
-class _Revision:
+def way_back(link: str | None) -> str:
+    """How the story returns to a scene that it left by this link."""
+    return CONCURRENT if link == CONCURRENT else SEQUENCE
+
+
+class Revision:
     """The spans while they are changed, with the scene of each SDS that there is or was."""
 
     def __init__(self, annotation: Annotation, text: str) -> None:
@@ -66,6 +70,12 @@ class _Revision:
         self.scene_of = annotation.scene_ids()
         self.chosen: dict[ScenePair, str | None] = {}
         self._ids = free_ids("T", set(self.spans))
+
+    def result(self, link_all: bool = False) -> Annotation:
+        """With `link_all`, scenes that meet are linked even where they were not before."""
+        spans = Annotation.of(self.spans.values())
+        arcs = _Relinking(self.annotation, spans, self.scene_of, self.chosen).arcs(link_all)
+        return replace(self.annotation, spans=spans.spans, relations=tuple(arcs))
 
     def _over(self, start: int, end: int, *types: str) -> list[Span]:
         found = [
@@ -83,18 +93,18 @@ class _Revision:
             self.scene_of.setdefault(span.id, span.id)
         return span
 
-    def _resize(self, span: Span, start: int, end: int) -> Span:
+    def resize(self, span: Span, start: int, end: int) -> Span:
         """A grade is about an edge, so it does not move with it."""
         start, end = trim(self.text, start, end)
         moved = {GRADE: start != span.start, END_GRADE: end != span.end}
         kept = {name: value for name, value in span.attributes.items() if not moved.get(name)}
         return self._put(Span(span.id, span.type, ((start, end),), Attributes(kept)))
 
-    def _split(self, end: int, start: int) -> None:
+    def split(self, end: int, start: int) -> None:
         """End the segment that runs through a place there, and start another after it."""
         for span in self._over(start, start, *SEGMENT_TYPES):
             if has_word(self.text, span.start, end) and has_word(self.text, start, span.end):
-                self._resize(span, span.start, end)
+                self.resize(span, span.start, end)
                 rest = self._add(span.type, trim(self.text, start, span.end))
                 if END_GRADE in span.attributes:
                     self._put(rest.with_attributes(**{END_GRADE: span.attributes[END_GRADE]}))
@@ -104,10 +114,10 @@ class _Revision:
             return
         for span in self._over(start, end, *(one for one in SEGMENT_TYPES if one != kind)):
             if has_word(self.text, span.start, start):
-                self._split(min(end, span.end), min(end, span.end))
-                self._resize(self.spans[span.id], span.start, start)
+                self.split(min(end, span.end), min(end, span.end))
+                self.resize(self.spans[span.id], span.start, start)
             elif has_word(self.text, end, span.end):
-                self._resize(span, end, span.end)
+                self.resize(span, end, span.end)
             elif kind == NON_SCENE:
                 del self.spans[span.id]
             else:
@@ -122,7 +132,7 @@ class _Revision:
         (_, end, _), (start, _, kind) = cut.before, cut.after
         self.set_type(*cut.before)
         self.set_type(*cut.after)
-        self._split(end, start)
+        self.split(end, start)
         name, at = (END_GRADE, end - 1) if kind == NON_SCENE else (GRADE, start)
         for span in self._over(at, at + 1, *SEGMENT_TYPES) if cut.grade else ():
             self._put(span.with_attributes(**{name: cut.grade or 0}))
@@ -140,9 +150,9 @@ class _Revision:
             before = [edge for edge in edges if has_word(self.text, edge, place)]
             after = [edge for edge in edges if has_word(self.text, place, edge)]
             if before and after and len(before) + len(after) < len(edges):
-                self._join(max(first, max(before)), min(last, min(after)), kind)
+                self.join(max(first, max(before)), min(last, min(after)), kind)
 
-    def _join(self, start: int, end: int, kind: str) -> None:
+    def join(self, start: int, end: int, kind: str) -> None:
         known = set(self.spans)
         self.set_type(start, end, kind)
         if len(parts := self._over(start, end, kind)) < 2:
@@ -155,7 +165,7 @@ class _Revision:
                 del self.spans[part.id]
         edges = (parts[0], GRADE), (parts[-1], END_GRADE)
         grades = {name: part.attributes[name] for part, name in edges if name in part.attributes}
-        self._put(self._resize(kept, parts[0].start, parts[-1].end).with_attributes(**grades))
+        self._put(self.resize(kept, parts[0].start, parts[-1].end).with_attributes(**grades))
 
     def _scene(self, member: Span) -> list[Span]:
         everywhere = self._over(0, len(self.text), SDS)
@@ -211,15 +221,18 @@ class _Relinking:
         self.order = [span.id for span in new.select(SDS)]
         self.first = {scene_of[name]: name for name in reversed(self.order)}
         self.ids = free_ids("R", {arc.id for arc in old.relations})
+        self.met = set(pairwise(self.old_scene_of.values()))
+        self.meet = set(pairwise(scene_of[name] for name in self.order))
         self.links: dict[ScenePair, str] = {}
+        self.sequels: dict[str, list[str]] = defaultdict(list)
 
-    def arcs(self) -> Iterator[Relation]:
+    def arcs(self, link_all: bool) -> Iterator[Relation]:
         for arc in self.old.relations:
             if LAYER_OF.get(arc.type) != LINK_LAYER and self.present.issuperset((arc.source, arc.target)):
                 yield arc
         yield from self._same_scenes()
         yield from self._kept_links()
-        yield from self._new_links()
+        yield from self._new_links(link_all)
 
     def _same_scenes(self) -> Iterator[Relation]:
         scenic = set(self.order)
@@ -239,10 +252,6 @@ class _Relinking:
 
     def _kept_links(self) -> Iterator[Relation]:
         """Those between the same scenes as before come first, so that only the others can be cycles."""
-        met, meet = (
-            _meetings(self.old_scene_of),
-            _meetings({name: self.scene_of[name] for name in self.order}),
-        )
         old_first = {scene: name for name, scene in reversed(self.old_scene_of.items())}
         links = [arc for arc in self.old.relations if arc.type in PROGRESSION_TYPES]
         for arc in sorted(links, key=lambda arc: _ends(arc, self.old_scene_of) != _ends(arc, self.scene_of)):
@@ -250,18 +259,19 @@ class _Relinking:
             kind = self.chosen.get(pair, arc.type)
             if kind is None or pair[0] == pair[1] or not self.first.keys() >= set(pair):
                 continue
-            if pair not in self.chosen and was in met and pair not in meet:
+            way = 1 if was in self.met else -1  # a link may have been drawn against the text's order
+            if pair not in self.chosen and was[::way] in self.met and pair[::way] not in self.meet:
                 continue
             if pair != was and (pair in self.links or self._closes_cycle(pair, kind)):
                 continue
-            if self.links.setdefault(pair, kind) == kind:
+            if self._link(pair, kind):
                 source, target = (
                     self.first[now] if end == old_first[then] or end not in self.order else end
                     for end, then, now in zip((arc.source, arc.target), was, pair, strict=True)
                 )
                 yield Relation(arc.id, kind, source, target)
 
-    def _new_links(self) -> Iterator[Relation]:
+    def _new_links(self, link_all: bool) -> Iterator[Relation]:
         """An SDS is entered as it was before, and a new one by `sequence`, if links are drawn here at all."""
         drawn = {(link.source, link.target): link.type for link in self.old.links}
         entered = {
@@ -270,11 +280,15 @@ class _Relinking:
             if before != scene
         }
         usual = SEQUENCE if drawn or LINK_LAYER in self.old.empty_layers else None
-        met = _meetings(self.old_scene_of)
         wanted = dict(self.chosen)
         for before, name in pairwise(self.order):
             pair, kind = (self.scene_of[before], self.scene_of[name]), entered.get(name, usual)
-            if pair not in met and pair not in self.links and pair[0] != pair[1]:
+            back = pair[::-1]
+            if pair in self.links or pair[0] == pair[1] or (back in self.links and back not in self.meet):
+                continue
+            if link_all:
+                wanted.setdefault(pair, entered.get(name) or way_back(self.links.get(back)))
+            elif pair not in self.met and back not in self.met:
                 wanted.setdefault(pair, kind)
         for pair, kind in wanted.items():
             if (
@@ -282,24 +296,22 @@ class _Relinking:
                 and pair not in self.links
                 and (pair in self.chosen or not self._closes_cycle(pair, kind))
             ):
-                self.links[pair] = kind
+                self._link(pair, kind)
                 yield Relation(next(self.ids), kind, self.first[pair[0]], self.first[pair[1]])
 
+    def _link(self, pair: ScenePair, kind: str) -> bool:
+        """False if these scenes have a link of another type already."""
+        if pair not in self.links and kind == SEQUENCE:
+            self.sequels[pair[0]].append(pair[1])
+        return self.links.setdefault(pair, kind) == kind
+
     def _closes_cycle(self, pair: ScenePair, kind: str | None) -> bool:
-        onward = defaultdict(list)
-        for (source, target), other in self.links.items():
-            if other == kind == SEQUENCE:
-                onward[source].append(target)
-        reached = [pair[1]]
+        reached, seen = {pair[1]} if kind == SEQUENCE else set(), set()
         while reached and pair[0] not in reached:
-            reached = [target for scene in reached for target in onward.pop(scene, ())]
+            seen |= reached
+            reached = {target for scene in reached for target in self.sequels[scene]} - seen
         return bool(reached)
 
 
 def _ends(arc: Relation, scene_of: dict[str, str]) -> ScenePair:
     return scene_of[arc.source], scene_of[arc.target]
-
-
-def _meetings(scene_of: dict[str, str]) -> set[ScenePair]:
-    """The scenes that follow each other in the text, both ways round."""
-    return {pair for a, b in pairwise(scene_of.values()) for pair in ((a, b), (b, a))}
