@@ -1,4 +1,4 @@
-"""The same jobs done with the best tools that we know of: `python benchmarks/peers.py JOB FOLDER`."""
+"""The same jobs done with the best tools that we know of: `python benchmarks/peers.py JOB PATH`."""
 
 import sys
 from pathlib import Path
@@ -36,5 +36,16 @@ def spacy_iob(folder: Path) -> None:
             sys.stdout.write("".join(lines) + "\n")
 
 
+def spacy_names(novel: Path) -> None:
+    """The small English model with its name finder alone, which has its own vectors, over the paragraphs."""
+    import spacy
+
+    others = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
+    nlp = spacy.load("en_core_web_sm", exclude=others)
+    paragraphs = (" ".join(one.split()) for one in novel.read_text("utf-8-sig").split("\n\n"))
+    for doc in nlp.pipe(filter(None, paragraphs), batch_size=64):
+        sys.stdout.writelines(f"{name.text}\n" for name in doc.ents if name.label_ == "PERSON")
+
+
 if __name__ == "__main__":
-    {"brat": brat_parser, "spacy": spacy_iob}[sys.argv[1]](Path(sys.argv[2]))
+    {"brat": brat_parser, "spacy": spacy_iob, "names": spacy_names}[sys.argv[1]](Path(sys.argv[2]))

@@ -97,7 +97,7 @@ def add_book(name):
 
 
 @pytest.mark.parametrize(
-    ("job", "out"), [("segment", "out"), ("vdl", "out.json"), ("export --format iob", "out.iob")]
+    ("job", "out"), [("segment", "out"), ("analyze", "out.json"), ("export --format iob", "out.iob")]
 )
 def test_a_worker_that_is_killed_midway_changes_nothing(cli, cluster, job, out):
     add_book("held")

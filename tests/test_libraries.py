@@ -31,6 +31,7 @@ JOBS = [
     ("segment", "out.json"),
     ("vdl --summary", "out"),
     ("vdl", "out.csv"),
+    ("analyze --by book", "out.tex"),
     ("vdl --by author", "out.json"),
     ("export --format iob --types VDL,Character", "out.iob"),
     ("export --format sentences", "out.parquet"),

@@ -193,6 +193,7 @@ def formulas():
     [
         *("export sums --format sentences -o out.csv", "export sums --format sentences -o out.tsv"),
         *("segment sums -o out.csv", "vdl sums --sentences -o out.csv", "vdl sums --summary -o out.csv"),
+        "analyze sums -o out.csv",
         *("stats sums --format csv -o out.csv", "evaluate sums sums --format csv -o out.csv"),
     ],
 )

@@ -11,6 +11,7 @@ from scant.labels.origins import origins
 from scant.pipeline.steps import FindScenes
 
 STORY = next(iter(scant.read("sample"))).text + "\n* * *\n\n" + TEXT
+SCENES = "--pre-annotate", "--layers", "segments"
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +22,7 @@ def here(tmp_path, monkeypatch):
 
 @pytest.fixture
 def project(cli):
-    cli("init", "p", "nets.txt", "--annotators", "ana,ben", "--pre-annotate")
+    cli("init", "p", "nets.txt", "--annotators", "ana,ben", *SCENES)
     return Path("p")
 
 
@@ -42,8 +43,24 @@ def test_everybody_starts_from_one_prediction(cli, monkeypatch):
     result = cli("init", "p", "nets.txt", "--annotators", "ana,ben", "--pre-annotate")
     assert "added later start empty" in result.stderr
     [text] = texts
-    assert {one.standoff for one in scant.read("p")} == {scant.segment(text).document.standoff}
-    assert scant.validate("p").errors == 0
+    assert {one.standoff for one in scant.read("p")} == {scant.analyze(text).document.standoff}
+    assert scant.validate("p").problems == []
+
+
+@pytest.mark.parametrize(
+    ("named", "layers"),
+    [
+        ("segments", "segments"),
+        ("vdl", "vdl"),
+        ("entities", "segments entities"),
+        ("links", "segments links"),
+    ],
+)
+def test_only_the_chosen_layers_are_predicted(named, layers):
+    scant.init("p", "nets.txt", "ana", pre_annotate=True, layers=named)
+    [document] = scant.read("p")
+    assert document.layers == set(layers.split())
+    assert named != "segments" or document.standoff == scant.segment(document.text).document.standoff
 
 
 def test_later_runs_replace_nothing_and_say_how_new_files_start(cli, project):
@@ -51,11 +68,11 @@ def test_later_runs_replace_nothing_and_say_how_new_files_start(cli, project):
     delete_first_scene(project / "ana/nets.ann")
     corrected = (project / "ana/nets.ann").read_bytes()
     assert "1 new annotation left empty" in cli("init", "p", "--annotators", "cleo").stderr
-    assert "kept 3 existing" in cli("init", "p", "--annotators", "dov", "--pre-annotate").stderr
+    assert "kept 3 existing" in cli("init", "p", "--annotators", "dov", *SCENES).stderr
     held = [(project / name / "nets.ann").read_bytes() for name in ("ana", "ben", "cleo", "dov")]
     assert held == [corrected, start, b"", start]
     (project / "cleo/nets.ann").unlink()
-    cli("init", "p", "--pre-annotate")
+    cli("init", "p", *SCENES)
     assert (project / "cleo/nets.ann").read_bytes() == start
 
 
@@ -63,6 +80,8 @@ def test_a_wrong_model_leaves_no_project(cli):
     call = "init", "p", "nets.txt", "--annotators", "ana", "--model", "vdl"
     assert "pass --pre-annotate" in cli(*call, code=2).stderr
     assert "not for scenes" in cli(*call, "--pre-annotate", code=2).stderr
+    assert "pass --pre-annotate" in cli(*call[:-2], "--layers", "vdl", code=2).stderr
+    assert "did you mean 'links'" in cli(*call[:-2], "--pre-annotate", "--layers", "link", code=2).stderr
     assert not Path("p").exists()
 
 
@@ -86,7 +105,7 @@ def test_annotations_made_from_nothing_have_no_origins(cli_json):
 def test_evaluate_refuses_brat_files_of_training_texts(cli, cli_json):
     write_pair(Path("gold"), KITCHEN, name="ch1")
     cli("train", "even", "gold", "-o", "model")
-    cli("init", "p", "gold", "--annotators", "ana", "--pre-annotate", "--model", "model")
+    cli("init", "p", "gold", "--annotators", "ana", *SCENES, "--model", "model")
     [origin] = origins(scant.read("p")["ch1"].annotation)
     assert (origin.model, origin.seen_in_training) == ("even", True)
     assert "trained on ch1" in cli("evaluate", "gold", "p/ana", code=1).stderr

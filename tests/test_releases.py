@@ -192,7 +192,7 @@ def test_a_datasheet_that_quotes_is_refused_without_texts(cli):
 
 def test_a_consensus_and_its_release_say_that_they_began_as_predictions(cli, cli_json):
     fault("consensus-origin")
-    cli("init", "p", "a.txt", "--annotators", "ana,ben", "--pre-annotate")
+    cli("init", "p", "a.txt", "--annotators", "ana,ben", "--pre-annotate", "--layers", "segments")
     model = scant.read("p", annotator="ana")["a"].spans[0].attributes["origin"]
     cli("adjudicate", "p", "-o", "c")
     cli("segment", "a.txt", "-o", "out")

@@ -37,6 +37,18 @@ def test_the_spans_cover_what_scant_finds(nlp, text):
             assert start <= one.start < one.end <= end and score == one.confidence
 
 
+def test_one_component_gives_every_layer():
+    nlp, book = spacy.blank("en"), scant.analyze(STORY)
+    nlp.add_pipe("scant_analyze")
+    [doc] = DocBin().from_bytes(DocBin(docs=[nlp(STORY)]).to_bytes()).get_docs(nlp.vocab)
+    parts, scenes = [one for one in book.passages if one.scene], doc.spans["scenes"]
+    assert [span.text for span in scenes] == [one.text for one in parts]
+    assert list(map(tuple, scenes.attrs["characters"])) == [one.characters for one in parts]
+    assert {*doc.spans["characters"].attrs["names"]} == {*book.characters().name} != set()
+    for key, label in {"locations": "Location", "times": "Time", "vdl": "VDL"}.items():
+        assert len(doc.spans[key]) == len(book.document.annotation.select(label))
+
+
 def test_a_span_grows_to_whole_tokens(nlp):
     doc = nlp(Doc(nlp.vocab, words=[STORY], spaces=[False]))
     assert {span.text for span in doc.spans["vdl"]} == {STORY}

@@ -10,7 +10,7 @@ from scant.cli.common import PATH, example, jobs_option, list_option, note
     "init",
     epilog=example(
         "init project novel.txt --annotators ana,ben --chapters",
-        "init project stories/ --pre-annotate",
+        "init project stories/ --pre-annotate --layers segments,entities",
         "init project --annotators cleo",
     ),
 )
@@ -18,7 +18,10 @@ from scant.cli.common import PATH, example, jobs_option, list_option, note
 @click.argument("texts", metavar="[TEXT]...", nargs=-1, type=PATH)
 @list_option("--annotators", metavar="A,B", help="Make a folder for each of them.")
 @click.option("--chapters", is_flag=True, help="Split each text into BOOK/01, BOOK/02 and so on.")
-@click.option("--pre-annotate", is_flag=True, help="Start each new .ann from predicted scenes, to correct.")
+@click.option(
+    "--pre-annotate", is_flag=True, help="Start each new .ann from what `analyze` finds, to correct."
+)
+@list_option("--layers", metavar="A,B", help="Pre-annotate only these: segments, links, entities, vdl.")
 @click.option(
     "--model", metavar="M", type=PATH, help="The scene model for --pre-annotate. Default: segmenter."
 )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -41,10 +43,12 @@ from scant.pipeline.texts import (
 from scant.util.checkpoints import Piece
 from scant.util.checks import require_choice
 from scant.util.checksums import checksum
+from scant.util.files import File
 from scant.util.messages import counted
 from scant.util.output import StrPath, real_path
 from scant.util.tables import Table
 
+_LIST_HEADER = re.compile(rb"[^\r\n]*\bname\W+role\W+aliases\b")
 _WAYS_OUT = {
     **dict.fromkeys((".pdf", ".png", ".svg"), "a picture is drawn with --plot"),
     **dict.fromkeys((".html", ".htm"), "`scant report` writes a page"),
@@ -91,7 +95,8 @@ def analyze(
     """
     step = _step(model_for("scenes", model), model, granularity, scenes, characters)
     documents = documents_of(text, with_annotations=True)
-    step.corrections.require_documents([one.id for one in documents])
+    if documents:
+        step.corrections.require_documents([one.id for one in documents])
     books = Analyses(map(Analysis, run_on(step, documents, step.doubts)))
     return books[0] if is_one(text) else books
 
@@ -206,6 +211,8 @@ def _require_outputs(
         raise UsageError("-o, --plot and --list-characters each need a file of their own")
     if characters and any(is_same_file(one, characters) for one in outputs):
         raise ScantError(f"{characters} holds your corrections, and would be replaced; write to another file")
+    if out and os.path.isfile(out) and _LIST_HEADER.match(File.at(Path(out)).head(200)):
+        raise ScantError(f"{out} is a list of characters, which may hold corrections; write to another file")
     if plot:
         require_drawable(plot, len(corpus))
     if listing and (listing == "-" or Path(listing).suffix.lower() != ".csv"):

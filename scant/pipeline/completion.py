@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from scant.annotation import Annotation, Span
+from scant.annotation import Annotation
 from scant.corpus.entries import with_types_read
 from scant.document import Document
 from scant.errors import ScantError
@@ -55,7 +55,9 @@ class AddMissingLayers:
             document = self.scenes(document)
         if is_plainly_not_english(document.text):
             return document
-        wanted = {*self.layers}.difference(document.annotation.empty_layers)
+        wanted = {*self.layers}.difference(
+            document.annotation.empty_layers, document.annotation.finished or ()
+        )
         if is_new and ENTITY_LAYER in document.layers:  # they were marked for other scenes than these
             wanted.discard(ENTITY_LAYER)
         document = _with_settings(document, wanted, may_join=is_new and not self.scenes.grain.scenes)
@@ -80,18 +82,18 @@ class AddMissingLayers:
     def _without_stale(self, document: Document) -> Document:
         """Without the earlier predictions that the caller's choices would change."""
         annotation, stale = document.annotation, set()
-        if self.recut and _are_predicted(annotation.select(*SEGMENT_TYPES)):
+        if self.recut and _are_predicted(annotation, *SEGMENT_TYPES):
             stale = {*SEGMENT_TYPES}
-            stale |= {LOCATION, TIME} if _are_predicted(annotation.select(LOCATION, TIME)) else set()
-        if (stale or self.corrections.of(document.id).rows) and _are_predicted(annotation.select(CHARACTER)):
+            stale |= {LOCATION, TIME} if _are_predicted(annotation, LOCATION, TIME) else set()
+        if (stale or self.corrections.of(document.id).rows) and _are_predicted(annotation, CHARACTER):
             stale.add(CHARACTER)
         if not stale:
             return document
-        spans = [span for span in annotation.spans if span.type not in stale]
+        spans = tuple(span for span in annotation.spans if span.type not in stale)
         kept = {span.id for span in spans}
-        arcs = [arc for arc in annotation.relations if kept.issuperset((arc.source, arc.target))]
+        arcs = tuple(arc for arc in annotation.relations if kept.issuperset((arc.source, arc.target)))
         empty = annotation.empty_layers - ({LINK_LAYER, ENTITY_LAYER} if SDS in stale else set())
-        return document.with_annotation(Annotation.of(spans, arcs, empty))
+        return document.with_annotation(replace(annotation, spans=spans, relations=arcs, empty_layers=empty))
 
 
 def _checked(document: Document) -> Document:
@@ -106,9 +108,13 @@ def _checked(document: Document) -> Document:
     return document
 
 
-def _are_predicted(spans: list[Span]) -> bool:
+def _are_predicted(annotation: Annotation, *types: str) -> bool:
+    """Whether these spans are just as a model left them, and nobody has called them finished."""
+    spans = annotation.select(*types)
     origin = origin_of(spans[0]) if spans else None
-    return origin is not None and origin.prediction == digits_of(spans)
+    return bool(
+        origin and origin.prediction == digits_of(spans) and origin.layer not in (annotation.finished or ())
+    )
 
 
 def _with_settings(document: Document, wanted: set[str], may_join: bool) -> Document:
@@ -121,7 +127,7 @@ def _with_settings(document: Document, wanted: set[str], may_join: bool) -> Docu
     found = FindSetting(may_join and needs_links)(document).annotation
     links = found if needs_links else before
     spans = (found if needs_entities else before).spans
-    return replace(document, annotation=Annotation.of(spans, links.relations, links.empty_layers))
+    return replace(document, annotation=replace(links, spans=spans, finished=before.finished))
 
 
 def _renamed(document: Document, corrections: Corrections) -> Document:

@@ -30,6 +30,7 @@ _WINDOW, _LEAST_WINDOW = 0.05, 200  # a share of the book, and words
 _WIDTH = 6.3  # inches, that of the text on A4
 _SCENE, _OTHER_SCENE, _SUMMARY, _SPEECH, _VDL = "#0b5d99", "#56a5d8", "#e2e2e2", "#222222", "#d55e00"
 _MEASURES = {"In scenes": _SCENE, "Speech": _SPEECH, "Visual description": _VDL}
+_ABOVE: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 3, "borderaxespad": 0}
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -108,24 +109,30 @@ def _figure(height: float) -> Figure:
 
 
 def _one_book(books: Sequence[Profile]) -> Figure:
+    from matplotlib.legend_handler import HandlerTuple
+
     [book], figure = books, _figure(3.9)
     strip, pace, visual = figure.subplots(3, sharex=True, height_ratios=[1, 4, 4])
     words, chapters = book["words"], book["chapters"]
     figure.suptitle(_titles(books, 80)[0], x=0.01, ha="left", fontsize=10, fontstyle="italic")
-    strip.broken_barh([(0, words)], (0, 1), color=_SUMMARY, linewidth=0, label="summary")
+    summary = strip.broken_barh([(0, words)], (0, 1), color=_SUMMARY, linewidth=0)
+    tones = []
     for odd, colour in enumerate((_OTHER_SCENE, _SCENE)):
         bars = [(start, end - start) for start, end, scene in book["scenes"] if scene % 2 == odd]
-        strip.broken_barh(bars, (0, 1), color=colour, linewidth=0, label="scene" * odd)
-    if flashbacks := book["flashbacks"]:
-        strip.plot(flashbacks, [1.2] * len(flashbacks), "kv", markersize=3, label="flashback", clip_on=False)
+        tones.append(strip.broken_barh(bars, (0, 1), color=colour, linewidth=0))
+    keys: dict[str, Any] = {"scenes": tuple(tones), "summary": summary}
+    if starts := book["flashbacks"]:
+        [keys["flashback"]] = strip.plot(starts, [1.2] * len(starts), "kv", markersize=3, clip_on=False)
+    strip.legend(keys.values(), keys, handler_map={tuple: HandlerTuple(None, pad=0)}, **_ABOVE)
     strip.set(xlim=(0, words), ylim=(0, 1.3), title="Scenes")
     strip.set_axis_off()
     _draw(book, pace, visual, words)
     pace.set(title="Pace", ylabel="% of words")
     visual.set(title="Visual description", ylabel="% of words", ylim=(0, None))
-    for panel in strip, pace, visual:
+    figure.align_ylabels()
+    for panel in pace, visual:
         if panel.get_legend_handles_labels()[0]:
-            panel.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0.1, borderpad=0)
+            panel.legend(**_ABOVE)
     if len(chapters) > 1:
         every = next(step for step in (1, 2, 5, 10, 20, 50, 100, len(chapters)) if len(chapters) <= 16 * step)
         ticks: dict[int, str] = {}
@@ -181,7 +188,7 @@ def _draw(book: Profile, pace: Axes, visual: Axes, length: float) -> None:
     scene, speech, vdl = (np.convolve(column, weights, "same") / inside for column in steps.T)
     places = np.linspace(0, length, len(scene))
     pace.fill_between(places, scene, color=_OTHER_SCENE, alpha=0.55, linewidth=0, label="in scenes")
-    pace.plot(places, speech, color=_SPEECH, linewidth=0.8, label="speech")
+    pace.plot(places, speech, color=_SPEECH, linewidth=0.8, label="speech", clip_on=False)
     pace.set(ylim=(0, 100), yticks=(0, 50, 100))
     visual.fill_between(places, vdl, color=_VDL, alpha=0.6, linewidth=0)
     if (mean := book["means"][2]) is not None:

@@ -1,4 +1,4 @@
-"""The `.ann` files that annotators start from: empty, or a model's scenes to correct."""
+"""The `.ann` files that annotators start from: empty, or the models' predictions to correct."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -6,30 +6,41 @@ from scant.brat.notes import has_predictions
 from scant.corpus.dataset import Corpus
 from scant.document import Document
 from scant.pipeline.runner import Pipeline
+from scant.schema import LAYERS, SEGMENT_LAYER
 from scant.util.files import File
-from scant.util.messages import counted
+from scant.util.messages import counted, listed
 from scant.util.output import StrPath
 
 
 def predicted_starts(
-    texts: Mapping[str, str], existing: Sequence[File], model: StrPath | None, jobs: int | None
+    texts: Mapping[str, str],
+    existing: Sequence[File],
+    model: StrPath | None,
+    layers: Sequence[str],
+    jobs: int | None,
 ) -> tuple[dict[str, str], list[str]]:
     """Each new `.ann`'s content, given its text, and notes. Copies of a text share one prediction."""
     from scant.models.cache import ModelSource
+    from scant.pipeline.completion import AddMissingLayers
     from scant.pipeline.steps import SHIPPED_SEGMENTER, FindScenes
 
     source = ModelSource.of("scenes", model or SHIPPED_SEGMENTER)
     name = source.load().name
     first_path = {text: path for path, text in sorted(texts.items(), reverse=True)}
     corpus = Corpus.of(Document(path.removesuffix(".ann"), text) for text, path in first_path.items())
-    predicted = {
-        one.text: one.standoff for _, one in Pipeline(corpus, [FindScenes(source)], jobs).documents()
-    }
+    step = AddMissingLayers(FindScenes(source), layers=tuple(layers))
+    predicted, found = {}, set()
+    for _, document in Pipeline(corpus, [step], jobs).documents():
+        predicted[document.text] = document.standoff
+        found |= document.layers
+    others = [layer for layer in LAYERS if layer in found - {SEGMENT_LAYER} and layer in layers]
+    kinds = [f"scenes predicted by {name}"] * (SEGMENT_LAYER in found)
+    kinds += [f"predicted {listed(others)}"] * bool(others)
 
     notes = []
     if texts:
         notes.append(
-            f"{counted(len(texts), 'new annotation')} with scenes predicted by {name}; texts and annotators "
+            f"{counted(len(texts), 'new annotation')} with {', and '.join(kinds)}; texts and annotators "
             "added later start empty unless you pass --pre-annotate again"
         )
     if existing:

@@ -19,7 +19,9 @@ from scant.errors import ScantError, ScantWarning, UsageError
 from scant.package import bundled
 from scant.projects.first_annotations import empty_starts, predicted_starts
 from scant.projects.texts import prepare
+from scant.schema import LAYERS
 from scant.util import parallel
+from scant.util.checks import as_list, require_choice
 from scant.util.files import as_on_disk, composed, list_files
 from scant.util.git import keep_line_endings
 from scant.util.messages import listed
@@ -72,6 +74,7 @@ def init(
     chapters: bool = False,
     pre_annotate: bool = False,
     model: StrPath | None = None,
+    layers: str | Iterable[str] = (),
     jobs: int | None = 1,
 ) -> Project:
     """Give every annotator a folder with the texts. In a project that exists, add what is missing.
@@ -81,12 +84,19 @@ def init(
         texts: Files, folders or `.zip` files of stories.
         annotators: Their names, as a list or with commas between. A project remembers those that it has.
         chapters: Make each chapter of a book a document, as `BOOK/01`.
-        pre_annotate: Fill each `.ann` that this call makes with predicted scenes.
-        model: The name or folder of the model that predicts them. By default the shipped segmenter.
+        pre_annotate: Fill each `.ann` that this call makes with what `analyze` finds.
+        model: The name or folder of the model that predicts the scenes. By default the shipped segmenter.
+        layers: Predict only these, of `segments`, `links`, `entities` and `vdl`. Links and entities come with
+            their segments.
         jobs: The number of processes, or None for all cores on large input.
     """
     if model is not None and not pre_annotate:
         raise UsageError("a model is only used to pre-annotate; pass --pre-annotate too")
+    if (layers := as_list(layers)) and not pre_annotate:
+        raise UsageError("layers are only chosen to pre-annotate; pass --pre-annotate too")
+    for layer in layers:
+        require_choice("layer", layer, LAYERS)
+    layers = [layer for layer in LAYERS if layer in layers or not layers]
     top = Path(directory)
     recorded = _recorded_annotators(top)
     names = _checked([*recorded, *(annotators.split(",") if isinstance(annotators, str) else annotators)])
@@ -109,7 +119,9 @@ def init(
         lacking |= desk.unannotated(due, own_too=pre_annotate)
     existing = [file for desk in desks for file in desk.annotated.values()]
     starts, remarks = (
-        predicted_starts(lacking, existing, model, jobs) if pre_annotate else empty_starts(lacking, existing)
+        predicted_starts(lacking, existing, model, layers, jobs)
+        if pre_annotate
+        else empty_starts(lacking, existing)
     )
     files |= starts | {
         name: content for name, content in _fittings(names) if not (top / as_on_disk(top, name)).exists()

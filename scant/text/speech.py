@@ -45,6 +45,6 @@ def _quotations(marks: re.Pattern[str], text: str, start: int, end: int) -> Iter
             yield opened, mark.end()
             kind = None
         elif kind == "single" and found == "maybe_end":
-            maybe_end = mark.end()
+            maybe_end = maybe_end or mark.end()
     if kind:
-        yield opened, maybe_end or end
+        yield opened, maybe_end if maybe_end and opened > start else end
