@@ -21,7 +21,7 @@ from scant.util.pipes import is_closed_pipe
 
 COMMANDS = (
     *("init", "validate", "fix", "stats", "export", "agree", "adjudicate", "evaluate", "report", "corpus"),
-    *("analyze", "segment", "vdl", "label", "models", "train", "experiment"),
+    *("analyze", "segment", "vdl", "annotate", "label", "models", "train", "experiment"),
 )
 
 
