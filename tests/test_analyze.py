@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from stories import link, span, write_pair
 
 import scant
-from scant.pipeline.analysis import Analysis
-from scant.pipeline.figures import plot_books, profile_of
+from scant.pipeline.analysis import Analyses, Analysis
+from scant.pipeline.figures import profile_of
 from scant.util import batch, parallel
 
 TEXT = """Chapter 1
@@ -232,7 +232,7 @@ def test_a_corrected_list_changes_the_casts(cli, cli_json, story):
 
 
 def test_a_list_renames_annotated_characters(book):
-    Path("cast.csv").write_text("name,role,aliases\nOrla Varga,,Orla\nInes,drop,\n")
+    Path("cast.csv").write_text("name,role,aliases\nOrla Varga,,Orla\nInes,drop,\n(others),drop,\n")
     assert list(scant.analyze(book, characters="cast.csv").characters().name) == ["Orla Varga", "Fenwick"]
 
 
@@ -266,12 +266,13 @@ def test_users_text_stays_text(cli):
 def test_plots_of_one_book_a_few_and_many(cli, book):
     cli("analyze", book, "--plot", "one.PDF")
     assert b"/Type3" not in (pdf := Path("one.PDF").read_bytes()) and pdf.startswith(b"%PDF")
-    profile = profile_of(scant.analyze(book))
-    assert profile["flashbacks"] == [14] and profile["chapters"] == [0, 33]
+    found = scant.analyze(book)
+    assert profile_of(found)["flashbacks"] == [14] and profile_of(found)["chapters"] == [0, 33]
     for count in 2, 9:
-        plot_books([profile | {"title": f"Tale {number}"} for number in range(count)], "several.svg")
-        labels = [one for one in ElementTree.parse("several.svg").getroot().itertext() if "Tale" in one]
-        assert labels == [f"Tale {number}" for number in range(count)]
+        Analyses([found] * count).plot("several.svg", titles := [f"Tale {number}" for number in range(count)])
+        assert [
+            one for one in ElementTree.parse("several.svg").getroot().itertext() if "Tale" in one
+        ] == titles
 
 
 def test_a_run_that_goes_on_lists_the_books_that_were_finished(cli, book, monkeypatch):
@@ -317,6 +318,9 @@ def test_a_wrong_call_is_answered_before_the_work(cli, story, options, advice):
     [
         ("1342_a_tale_of_the_nets", TEXT, "A Tale of the Nets"),
         ("the-nets/03", TEXT, "The Nets, 03"),
+        ("pg7", "NETS\n\nby Ines Varga\n\n" + TEXT, "Nets"),
+        ("nets", "CONTENTS\n\nChapter 1\nChapter 2\n\n" + TEXT, "Nets"),
+        ("nets", "Written Down in the Winter for Those Who Stayed\n\n" + STORY.partition("\n")[2], "Nets"),
         ("1984", TEXT, "1984"),
         ("20000 leagues", TEXT, "20000 leagues"),
         ("x", "THE END OF IT\n\n" + STORY.partition("\n")[2], "The End of It"),

@@ -7,11 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scant.annotation import Span, holders
 from scant.document import CastMember, Document
+from scant.errors import UsageError
 from scant.models.cast.characters import characters_of
 from scant.pipeline.analysis_tables import ROW_KINDS, book_table, brief_table, frame_of, headline
 from scant.pipeline.figures import plot_books, profile_of
@@ -22,6 +23,7 @@ from scant.pipeline.texts import identity
 from scant.pipeline.titles import title_of
 from scant.schema import ANALEPSIS, CHARACTER, ENTITY_TYPES, LOCATION, SAME_SCENE, SEGMENT_TYPES, TIME
 from scant.util.checks import require_choice
+from scant.util.messages import counted
 from scant.util.output import StrPath
 from scant.util.tables import Table
 
@@ -234,9 +236,14 @@ class Analysis(_Frames):
         }
         return identity(self.document) | figures | {key: self.records(by) for key, by in lists.items()}
 
-    def plot(self, out: StrPath) -> None:
-        """Draw pace and visual description along the book, in a PDF, SVG or PNG file."""
-        plot_books([profile_of(self)], out)
+    def plot(self, out: StrPath, title: str | None = None) -> None:
+        """Draw pace and visual description along the book.
+
+        Args:
+            out: A PDF, SVG or PNG file.
+            title: What to call the book, if not by its own `title`.
+        """
+        plot_books([profile_of(self, title)], out)
 
     def __repr__(self) -> str:
         return self.table().as_ragged_text()
@@ -267,9 +274,16 @@ class Analyses(list[Analysis], _Frames):
     def table(self) -> Table:
         return book_table(book.book_row._asdict() for book in self)
 
-    def plot(self, out: StrPath) -> None:
-        """Compare the books' pace and visual description, in a PDF, SVG or PNG file."""
-        plot_books(list(map(profile_of, self)), out)
+    def plot(self, out: StrPath, titles: Sequence[str] = ()) -> None:
+        """Compare the books' pace and visual description.
+
+        Args:
+            out: A PDF, SVG or PNG file.
+            titles: What to call them, if not by their own titles.
+        """
+        if len(titles) not in (0, len(self)):
+            raise UsageError(f"give a list of {counted(len(self), 'title')}, one for each book")
+        plot_books([profile_of(book, title) for book, title in zip_longest(self, titles)], out)
 
     def __repr__(self) -> str:
         return self.table().as_ragged_text()

@@ -11,6 +11,7 @@ from scant.document import Document
 from scant.errors import ScantError
 from scant.labels.origins import digits_of, origin_of
 from scant.models.cache import ModelSource
+from scant.models.cast.characters import characters_of
 from scant.models.cast.corrections import OTHERS, Corrections
 from scant.models.cast.step import FindCast
 from scant.models.cast.words import key_of
@@ -133,16 +134,22 @@ def _with_settings(document: Document, wanted: set[str], may_join: bool) -> Docu
 def _renamed(document: Document, corrections: Corrections) -> Document:
     """Annotated Characters under the user's names. Only a row of its own drops one."""
     rows = [row for row in corrections.rows if row.member.name != OTHERS]
+    members = characters_of(document) if rows else []
     known = {key_of(alias): row for row in rows for alias in row.member.aliases}
     known |= {key_of(row.member.name): row for row in rows}
+    row_of = {one.name: known[key_of(one.name)] for one in members if key_of(one.name) in known}
+    taken = set(row_of.values())
+    for one in members:  # a row whose name was changed is known by its aliases
+        if one.aliases and (row := known.get(key_of(one.aliases[0]))) and row not in taken:
+            row_of.setdefault(one.name, row)
+    if not row_of:
+        return document
     spans = []
     for span in document.spans:
-        name = span.name(document.text) if known and span.type == CHARACTER else None
-        row = known.get(key_of(name)) if name else None
+        name = span.name(document.text) if span.type == CHARACTER else None
+        row = row_of.get(name or "")
         if not (row and row.dropped):
             spans.append(
                 span.with_attributes(name=row.member.name) if row and row.member.name != name else span
             )
-    return (
-        replace(document, annotation=replace(document.annotation, spans=tuple(spans))) if known else document
-    )
+    return replace(document, annotation=replace(document.annotation, spans=tuple(spans)), cast=())

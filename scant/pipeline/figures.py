@@ -66,12 +66,12 @@ class Profile(TypedDict):
     flashbacks: Sequence[int]
 
 
-def profile_of(analysis: Analysis) -> Profile:
+def profile_of(analysis: Analysis, title: str | None = None) -> Profile:
     counter, parts = analysis.counter, [one for one in analysis.passages if one.scene]
     edges = np.linspace(0, len(counter), min(_STEPS, len(counter)) + 1).round().astype(int).tolist()
     return Profile(
         id=analysis.document.id,
-        title=analysis.title,
+        title=title or analysis.title,
         words=len(counter),
         means=counter.shares_of_words((0, len(counter)))[1:],
         steps=[counter.shares_of_words(step)[1:] for step in pairwise(edges)],

@@ -4,35 +4,49 @@ import re
 
 from scant.document import Document
 from scant.text.gutenberg import body_range
+from scant.text.headings import parse
+from scant.text.lines import read_lines
+from scant.text.matter import is_byline, is_credit
 
 _GUTENBERG = re.compile(
     r"^Title ?: *(\S.*?)\s*$|\A\W*(?:The )?Project Gutenberg(?:'s)? e-?(?:book|text)(?: of|,) (\S.*?),? by ",
     re.MULTILINE | re.IGNORECASE,
 )
 _SMALL_WORDS = frozenset("a an and as at by for from in into of on or the to with".split())
-_LONGEST_TITLE = 80  # characters
-UNNAMED = re.compile(r"text-[0-9a-f]{8}")
+_SURE_TITLE = 6  # words
+_UNNAMED = re.compile(r"text-[0-9a-f]{8}")
 """The id of a text that came as a string."""
 
 
 def title_of(document: Document) -> str:
-    """From its file's metadata, Project Gutenberg's header or a story's first line; or else from its name."""
+    """From its file's metadata, Project Gutenberg's header or the first line; or else from its name."""
     if title := document.metadata.get("title"):
         return title
-    text, layout = document.text, document.layout
+    text = document.text
     if found := list(_GUTENBERG.finditer(text, 0, body_range(text)[0])):
         return found[-1][1] or found[-1][2]
-    chapters = layout.contents.chapters
-    if len(chapters) == 1 and not chapters[0].start and layout.roles[0] == "front-matter":
-        heading = text[slice(*layout.paragraphs[0])].lstrip("\ufeff# ")
-        if len(heading) <= _LONGEST_TITLE:
-            return _capitalised(heading.lower().split()) if heading.isupper() else " ".join(heading.split())
-    return _from_name(document.id)
+    named, opening = _from_name(document.id), _title_line(document)
+    # A long line that has nothing in common with the name is more often a subtitle or an epigraph.
+    shared = set(named.lower().split()).intersection(opening.lower().split()) - _SMALL_WORDS
+    return opening if opening and (shared or len(opening.split()) <= _SURE_TITLE) else named
+
+
+def _title_line(document: Document) -> str:
+    """The first line, if it is front matter, and reads as a title."""
+    layout = document.layout
+    if not layout.body or layout.roles[layout.body[0]] != "front-matter":
+        return ""
+    lines = read_lines(layout.text, *layout.sentences[layout.body[0]])
+    heading = parse(lines, 0) if lines else None
+    if not heading or heading.rank != "title" or is_byline(heading.title) or is_credit(lines[0].text):
+        return ""
+    title = re.split(r",? by (?=[A-Z])", heading.title)[0]
+    return _capitalised(title.lower().split()) if title.isupper() else title
 
 
 def _from_name(name: str) -> str:
     """`1342_pride_and_prejudice` is Pride and Prejudice. Capitals and spaces are taken as they are meant."""
-    if UNNAMED.fullmatch(name):
+    if _UNNAMED.fullmatch(name):
         return "Untitled"
     *folders, stem = name.split("/")
     if folders and not re.search(r"[^\W\d_]{3}", re.sub(r"(?i)^chapter", "", stem)):
