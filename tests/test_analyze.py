@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from stories import link, span, write_pair
 
 import scant
+from scant.document import CastMember
 from scant.pipeline.analysis import Analyses, Analysis
 from scant.pipeline.figures import profile_of
 from scant.util import batch, parallel
@@ -234,6 +235,18 @@ def test_a_corrected_list_changes_the_casts(cli, cli_json, story):
 def test_a_list_renames_annotated_characters(book):
     Path("cast.csv").write_text("name,role,aliases\nOrla Varga,,Orla\nInes,drop,\n(others),drop,\n")
     assert list(scant.analyze(book, characters="cast.csv").characters().name) == ["Orla Varga", "Fenwick"]
+
+
+def test_characters_without_names_are_merged_by_the_books_list():
+    text = "I met Orla Varga. She sat.\n\nThen Orla left me. Soon she came."
+    words = "I", "Orla Varga", "She", "Orla l", "me.", "she"
+    marks = [(text.index(one), text.index(one) + len(one.removesuffix(" l").rstrip("."))) for one in words]
+    spans = [scant.Span(f"T{at}", "Character", (where,)) for at, where in enumerate(marks)]
+    spans += [scant.Span("T8", "SDS", ((0, 26),)), scant.Span("T9", "SDS", ((28, len(text)),))]
+    cast = [CastMember("Orla Varga", ("Orla",)), CastMember("Ines", narrator=True)]
+    found = Analysis(scant.Document("a", text, scant.Annotation.of(spans), cast=cast))
+    assert [set(one.characters) for one in found.scene_rows] == [{"Ines", "Orla Varga", "She"}] * 2
+    assert found.pair_rows == [("Ines", "Orla Varga", 2, 13)]
 
 
 def test_networkx_opens_the_network(cli, book):

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from scant.annotation import Span, holders
 from scant.document import CastMember, Document
 from scant.errors import UsageError
-from scant.models.cast.characters import characters_of
 from scant.pipeline.analysis_tables import ROW_KINDS, book_table, brief_table, frame_of, headline
 from scant.pipeline.figures import plot_books, profile_of
+from scant.pipeline.names import Naming
 from scant.pipeline.notebook import CAST_COLOUR, Mark, as_html, timeline, vdl_lane
 from scant.pipeline.outline import Outline, Passage, by_scene, joined, scene_lane
 from scant.pipeline.shares import WordCounter
@@ -132,10 +132,14 @@ class Analysis(_Frames):
     def title(self) -> str:
         return title_of(self.document)
 
-    @cached_property
+    @property
     def cast(self) -> Sequence[CastMember]:
         """The book's list of characters, as a user would correct it."""
-        return self.document.cast or characters_of(self.document)
+        return self._naming.members
+
+    @cached_property
+    def _naming(self) -> Naming:
+        return Naming.of(self.document)
 
     @cached_property
     def counter(self) -> WordCounter:
@@ -148,7 +152,7 @@ class Analysis(_Frames):
     @cached_property
     def passages(self) -> list[AnalysedPassage]:
         """All of them, from the first word to the last."""
-        return list(_analysed(self.document, self._outline.passages, self.counter))
+        return list(_analysed(self.document, self._outline.passages, self.counter, self._naming))
 
     @cached_property
     def scene_rows(self) -> list[AnalysedPassage]:
@@ -183,7 +187,7 @@ class Analysis(_Frames):
             *(self.title, self.document.metadata.get("author"), len(self.document.layout.contents.chapters)),
             *(len(self.scene_rows), _flashbacks(self.scene_rows)),
             *self.counter.shares((0, len(self.document.text))),
-            main_characters=tuple(_presence(self.scene_rows))[:_MAIN_CHARACTERS],
+            main_characters=self._people(_presence(self.scene_rows))[:_MAIN_CHARACTERS],
         )
 
     @cached_property
@@ -204,11 +208,14 @@ class Analysis(_Frames):
         rank = {row.name: at for at, row in enumerate(self.character_rows)}
         scenes, words = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
         for scene in self.scene_rows:
-            for pair in combinations(sorted(scene.characters, key=rank.__getitem__), 2):
+            for pair in combinations(sorted(self._people(scene.characters), key=rank.__getitem__), 2):
                 scenes[pair] += 1
                 words[pair] += scene.words
         rows = (PairRow(*pair, count, words[pair]) for pair, count in scenes.items())
         return sorted(rows, key=lambda row: (-row.weight, -row.words))
+
+    def _people(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name for name in names if name not in self._naming.pronouns)
 
     def records(self, by: str, *more: str) -> list[dict[str, Any]]:
         """A table's rows as dictionaries."""
@@ -297,7 +304,7 @@ def _text_of(by: str) -> list[str]:
 
 
 def _analysed(
-    document: Document, passages: Sequence[Passage], counter: WordCounter
+    document: Document, passages: Sequence[Passage], counter: WordCounter, naming: Naming
 ) -> Iterator[AnalysedPassage]:
     annotation, text = document.annotation, document.text
     segments, entities = annotation.select(*SEGMENT_TYPES), annotation.select(*ENTITY_TYPES)
@@ -319,7 +326,7 @@ def _analysed(
         shares = counter.shares((passage.start, passage.end))
         yield AnalysedPassage(
             **vars(passage),
-            characters=_distinct(one.name(text) for one in marked[owner, CHARACTER]),
+            characters=_distinct(naming.listed_as[str(one.name(text))] for one in marked[owner, CHARACTER]),
             location=next((one.quote(text) for one in marked[owner, LOCATION]), None),
             time=next((one.quote(text) for one in marked[owner, TIME]), None),
             link=link,

@@ -11,11 +11,10 @@ from scant.document import Document
 from scant.errors import ScantError
 from scant.labels.origins import digits_of, origin_of
 from scant.models.cache import ModelSource
-from scant.models.cast.characters import characters_of
-from scant.models.cast.corrections import OTHERS, Corrections
+from scant.models.cast.corrections import Corrections
 from scant.models.cast.step import FindCast
-from scant.models.cast.words import key_of
 from scant.models.setting.step import FindSetting
+from scant.pipeline.names import with_list
 from scant.pipeline.steps import SHIPPED_SEGMENTER, SHIPPED_TAGGER, FindScenes, FindVdl
 from scant.schema import (
     CHARACTER,
@@ -63,7 +62,7 @@ class AddMissingLayers:
             wanted.discard(ENTITY_LAYER)
         document = _with_settings(document, wanted, may_join=is_new and not self.scenes.grain.scenes)
         if document.annotation.select(CHARACTER):
-            document = _renamed(document, self.corrections.of(document.id))
+            document = with_list(document, self.corrections)
         elif ENTITY_LAYER in wanted:
             document, cast = FindCast(self.corrections).casting(document)
             annotation = document.annotation
@@ -129,27 +128,3 @@ def _with_settings(document: Document, wanted: set[str], may_join: bool) -> Docu
     links = found if needs_links else before
     spans = (found if needs_entities else before).spans
     return replace(document, annotation=replace(links, spans=spans, finished=before.finished))
-
-
-def _renamed(document: Document, corrections: Corrections) -> Document:
-    """Annotated Characters under the user's names. Only a row of its own drops one."""
-    rows = [row for row in corrections.rows if row.member.name != OTHERS]
-    members = characters_of(document) if rows else []
-    known = {key_of(alias): row for row in rows for alias in row.member.aliases}
-    known |= {key_of(row.member.name): row for row in rows}
-    row_of = {one.name: known[key_of(one.name)] for one in members if key_of(one.name) in known}
-    taken = set(row_of.values())
-    for one in members:  # a row whose name was changed is known by its aliases
-        if one.aliases and (row := known.get(key_of(one.aliases[0]))) and row not in taken:
-            row_of.setdefault(one.name, row)
-    if not row_of:
-        return document
-    spans = []
-    for span in document.spans:
-        name = span.name(document.text) if span.type == CHARACTER else None
-        row = row_of.get(name or "")
-        if not (row and row.dropped):
-            spans.append(
-                span.with_attributes(name=row.member.name) if row and row.member.name != name else span
-            )
-    return replace(document, annotation=replace(document.annotation, spans=tuple(spans)), cast=())

@@ -1,7 +1,7 @@
 """Who shares scenes with whom, as GraphML, which Gephi and NetworkX open."""
 
 from collections.abc import Iterator
-from xml.sax.saxutils import escape, quoteattr
+from html import escape
 
 from scant.pipeline.analysis import Analysis
 from scant.util.messages import printable
@@ -32,14 +32,14 @@ def graph_lines(analysis: Analysis, alone: bool) -> Iterator[str]:
     """One book's nodes and edges. Unless it is `alone`, a node's id starts with the book's."""
 
     def node(name: str) -> str:
-        return quoteattr(printable(name if alone else f"{analysis.document.id}/{name}"))
+        return escape(printable(name if alone else f"{analysis.document.id}/{name}"))
 
     for one in analysis.character_rows:
         data = _data(label=one.name, book=analysis.title, scenes=one.scenes, words=one.words)
-        yield f"<node id={node(one.name)}>{data}</node>\n"
+        yield f'<node id="{node(one.name)}">{data}</node>\n'
     for pair in analysis.pair_rows:
         data = _data(weight=pair.weight, shared_words=pair.words)
-        yield f"<edge source={node(pair.source)} target={node(pair.target)}>{data}</edge>\n"
+        yield f'<edge source="{node(pair.source)}" target="{node(pair.target)}">{data}</edge>\n'
 
 
 def _data(**values: object) -> str:

@@ -30,7 +30,7 @@ def as_html(table: Table, timeline: str = "") -> str:
     notes = [*table.notes, *[f"{more:,} more rows are not shown."] * (more > 0)]
     rows = replace(table, rows=table.rows[:MOST_ROWS]).as_html()
     return (
-        '<div class="tex2jax_ignore mathjax_ignore">'  # or Jupyter sets what lies between dollar signs as maths
+        '<div class="tex2jax_ignore mathjax_ignore">'  # or Jupyter takes dollar signs for maths
         f"<p><b>{escape(table.title)}</b></p>{timeline}"
         f'<div style="max-height:24em;overflow:auto">{rows}</div>'
         f"{''.join(f'<p>{escape(note)}</p>' for note in notes)}</div>"
