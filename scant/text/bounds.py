@@ -25,7 +25,7 @@ class Opening(NamedTuple):
     line: int
     """The first that is not front matter."""
     words: int
-    """Of running prose, from there to the first chapter."""
+    """Of running prose, from there to the first chapter. With none, the count stops early."""
 
 
 def story_start(book: Book, first_chapter: int | None) -> Opening:
@@ -35,7 +35,7 @@ def story_start(book: Book, first_chapter: int | None) -> Opening:
     least = 1 if first_chapter is None else _OPENING
     blocks = list(_until_story(book, end))
     start = words = index = 0
-    while index < len(blocks):
+    while index < len(blocks) and (first_chapter is not None or words <= _BLURB):  # no matter lies further on
         block = blocks[index]
         is_blurb = words <= min(_BLURB, (book.words - book.position(block.line)) / 4)
         may_be_matter = (words < least and not (words and block.is_note)) or (
@@ -161,7 +161,6 @@ def story_end(book: Book, last_body: int) -> int:
     """The first line of the back matter, which can only follow some prose of the last chapter."""
     first = next((b.line for b in book.blocks(last_body, len(book.lines)) if b.is_prose), len(book.lines))
     blocks = list(book.blocks(first, len(book.lines)))
-    is_prose = [block.is_prose for block in blocks]
     # From the end, so that each block knows how much prose lies between it and the back matter.
     stop, prose, words, speech = len(blocks), 0, 0, 0
     for index in range(len(blocks) - 1, 0, -1):
@@ -174,7 +173,7 @@ def story_end(book: Book, last_body: int) -> int:
         else:
             # A chapter that is not in the book's series is the next book's.
             speech = 0 if block.rank == "chapter" else speech + matter.count_speeches(" ".join(block.lines))
-            prose, words = prose + block.words * is_prose[index], words + block.words
+            prose, words = prose + block.words * block.is_prose, words + block.words
     return blocks[stop].line if stop < len(blocks) else len(book.lines)
 
 
@@ -207,9 +206,10 @@ def _opens_back(blocks: Sequence[TextBlock], index: int, stop: int, prose: int, 
         return not prose
     if block.is_note and "transcriber" in block.text[:30].lower():
         return not prose
-    if _is_imprint(block) or matter.is_farewell(block.text):
+    runs_on = (block.gap < 2 and block.text) or block.is_prose
+    if (prose <= _CLOSING or not runs_on) and (_is_imprint(block) or matter.is_farewell(block.text)):
         return prose <= _CLOSING
-    if (block.gap < 2 and block.text) or block.is_prose:
+    if runs_on:
         return False
     if block.gap > 2 and words < _EPIGRAPH and stop < len(blocks) and blocks[stop].label:
         return all(one.text.isupper() for one in blocks[index:stop])  # the back cover's slogans
