@@ -30,6 +30,20 @@ def answer(content, name="all.txt", encoding="utf-8"):
     Path("sheets/answers", name).write_bytes(content.encode(encoding))
 
 
+def test_two_passes_that_coincide_share_no_start_until_somebody_corrects_one(cli):
+    answer(ANSWER)
+    for name in "first", "second":
+        scant.label("ch1.txt", f"passes/{name}", sheets="sheets", llm="m")
+    assert [(one.annotators, one.shared) for one in scant.agree("passes").origins] == [
+        (["first"], False),
+        (["second"], False),
+    ]
+    story = scant.read("passes/first")["ch1"]
+    corrected = story.with_annotation(scant.Annotation.of(story.annotation.select("SDS")[:1]))
+    Path("passes/first/ch1.ann").write_bytes(corrected.standoff.encode())
+    assert "inflated, since first and second started" in cli("agree", "passes").output
+
+
 def test_the_first_run_writes_sheets_and_instructions(cli):
     assert "1 sheet to answer in sheets: ch1" in cli(*LABEL).stderr
     assert Path("sheets/ch1.sheet").read_text().splitlines()[:2] == [

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from scant.document import Document
 from scant.labels.origins import Origin, origins
-from scant.schema import SEGMENT_LAYER
+from scant.schema import CONFIDENCE, SEGMENT_LAYER, SEGMENT_TYPES
 
 
 class Start(NamedTuple):
@@ -47,13 +47,17 @@ def starts_of(document_id: str, documents: Mapping[str, Document]) -> list[Start
             one._replace(seen_in_training=False) for one in origins(document.annotation, SEGMENT_LAYER)
         }:
             users[origin].append(name)
-    return [
-        Start(
-            document_id,
-            origin.model,
-            origin.prediction,
-            names,
-            [name for name in names if origin.is_untouched(documents[name].annotation)],
-        )
-        for origin, names in sorted(users.items())
-    ]
+    starts = []
+    for origin, names in sorted(users.items()):
+        untouched = [name for name in names if origin.is_untouched(documents[name].annotation)]
+        # The digits follow from the spans, so a labeller's two passes have the same wherever they agree.
+        coincide = untouched == names and all(_is_labellers(documents[name]) for name in names)
+        for group in [[name] for name in names] if coincide else [names]:
+            own = [name for name in untouched if name in group]
+            starts.append(Start(document_id, origin.model, origin.prediction, group, own))
+    return starts
+
+
+def _is_labellers(document: Document) -> bool:
+    """`scant label` gives no probabilities, as the models that pre-annotate do."""
+    return not any(CONFIDENCE in span.attributes for span in document.annotation.select(*SEGMENT_TYPES))
