@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from scant.pipeline.vdl import find_vdl as find_vdl
     from scant.pipeline.vdl import find_vdl_in_files as find_vdl_in_files
     from scant.projects.consensus.adjudication import adjudicate as adjudicate
+    from scant.projects.finish import finish as finish
     from scant.projects.fix import fix as fix
     from scant.projects.init import init as init
     from scant.projects.label.label import label as label
@@ -70,6 +71,7 @@ _HOMES = {
     "fetch": "releases.fetch",
     "find_vdl": "pipeline.vdl",
     "find_vdl_in_files": "pipeline.vdl",
+    "finish": "projects.finish",
     "fix": "projects.fix",
     "init": "projects.init",
     "label": "projects.label.label",

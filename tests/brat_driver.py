@@ -140,6 +140,9 @@ class Tab:
     def open(self, span, fragment=0):
         self._double_click(self._label(span, fragment))
 
+    def open_line(self, number):
+        self._double_click(self.page.locator(f"text[data-sent='{number}']"))
+
     def open_link(self, source, target):
         self._double_click(
             self.page.locator(f"text[data-arc-origin={source}][data-arc-target={target}]").first

@@ -53,6 +53,19 @@ def test_the_classes_from_a_table_are_known_to_brat(brat, desk):
     assert brat.load(desk)[1] == [] and brat.call("getDocument", desk, document="ch1")["comments"] == []
 
 
+def test_the_finished_mark_outlives_edits_and_can_be_typed(brat, desk, browser):
+    scant.finish(desk, "vdl")
+    name = brat.mark(desk, "SDS", *extent(desk, "Orla", "smoke."))
+    brat.call("deleteSpan", desk, document="ch1", id=name)
+    assert brat.load(desk) == ([], []) and scant.read(desk)["ch1"].annotation.finished == {"vdl"}
+    tab = Tab(browser, brat, desk)
+    tab.open_line(1)
+    tab.press("Control+a")
+    tab.page.keyboard.type("finished: scenes")
+    tab.save("Enter")
+    assert scant.read(desk)["ch1"].annotation.finished == {"segments", "links"}
+
+
 def test_what_is_marked_in_brat_reads_back(brat, desk):
     kitchen, pier, kettle = (
         brat.mark(desk, "SDS", *extent(desk, *edges))

@@ -76,6 +76,24 @@ def test_a_layer_that_a_model_replaces_is_no_longer_finished(tmp_path):
     assert annotation.with_layer("segments", scant.Annotation()).finished == {"entities", "vdl"}
 
 
+def test_finish_marks_what_is_there_or_what_is_named(project, cli):
+    def finished():
+        return {one.id: one.annotation.finished for one in scant.read(project)}
+
+    write_pair(project, KITCHEN, SMOKE)
+    write_pair(project, name="empty")
+    assert "1 document finished: segments, links, vdl\n1 document not" in cli("finish", project).output
+    assert finished() == {"ch1": {"segments", "links", "vdl"}, "empty": None}
+    cli("finish", project / "empty.ann", "--layers", "vdl,entities")
+    cli("finish", project / "ch1.ann", "--layers", "none")
+    assert finished() == {"ch1": set(), "empty": {"vdl", "entities"}}
+    assert "segments" in cli("finish", project, "--layers", "segmnts", code=2).output
+    write_pair(project, "T1\tSDS 0 9\tnot this", name="faulty")
+    before = (project / "ch1.ann").read_bytes()
+    assert "faulty.ann" in cli("finish", project, code=1).output
+    assert (project / "ch1.ann").read_bytes() == before
+
+
 def test_a_finished_layer_counts_even_when_it_is_empty(project):
     write_pair(project / "ana", KITCHEN, PIER, SMOKE, ORLA, DAWN)
     write_pair(project / "ben", KITCHEN, PIER, ORLA)

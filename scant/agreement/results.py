@@ -10,7 +10,7 @@ from scant.agreement.layers import LayerResult
 from scant.agreement.origins import Start
 from scant.comparison.pairs import Pair
 from scant.comparison.reasons import FEW, Remark, grouped
-from scant.corpus.finished import Unfinished, left_out_notes
+from scant.corpus.finished import UnfinishedWork, left_out_notes
 from scant.metrics.averages import Scores, mean
 from scant.metrics.leniency import Window
 from scant.util.messages import counted, listed
@@ -40,7 +40,7 @@ class Agreement:
     keep_unmarked: bool
     unstarted: Mapping[str, Sequence[str]]
     """The documents that were left out since under two annotators have begun them, each with any who has."""
-    unfinished: Sequence[Unfinished]
+    unfinished: Sequence[UnfinishedWork]
     """The annotations, or their layers, that were left out as not finished."""
     renamed: Sequence[Remark]
     leading_windows: Sequence[str]

@@ -12,7 +12,7 @@ from scant.corpus.bundles import without_original
 from scant.corpus.checks import text_difference
 from scant.corpus.dataset import Corpus
 from scant.corpus.entries import Entry
-from scant.corpus.finished import Unfinished, finished_work, left_out_notes
+from scant.corpus.finished import UnfinishedWork, finished_work, left_out_notes
 from scant.corpus.loader import ReadingOptions, admit
 from scant.corpus.sources import Source, resolve
 from scant.document import Document
@@ -100,7 +100,7 @@ class Pairing(NamedTuple):
     """The ids that only one annotator has, each with that annotator."""
     renamed: list[Remark]
     """The documents that were paired by their text."""
-    unfinished: Sequence[Unfinished] = ()
+    unfinished: Sequence[UnfinishedWork] = ()
 
 
 def read_sources(

@@ -15,7 +15,7 @@ from scant.validation.options import Options
 WAY_OUT = "mark it with `scant finish`, or pass --keep-unfinished"
 
 
-class Unfinished(NamedTuple):
+class UnfinishedWork(NamedTuple):
     """An annotation that was left out, or some layers of one."""
 
     annotator: str | None
@@ -28,12 +28,12 @@ class Unfinished(NamedTuple):
         return f"{name} ({', '.join(self.layers)})" if self.layers else name
 
 
-def left_out_notes(unfinished: Iterable[Unfinished], most: int = 8) -> list[str]:
+def left_out_notes(unfinished: Iterable[UnfinishedWork], most: int = 8) -> list[str]:
     names = list(map(str, unfinished))
     return [f"Left out, as not finished: {listed(names, most)}; to include work, {WAY_OUT}"] * bool(names)
 
 
-def finished_work(corpus: Corpus) -> tuple[Corpus, list[Unfinished]]:
+def finished_work(corpus: Corpus) -> tuple[Corpus, list[UnfinishedWork]]:
     """A checked corpus with only its finished layers, and what was left out.
 
     Whoever has finished no document may not use the mark at all, so their work counts unless it says `none`.
@@ -48,9 +48,9 @@ def finished_work(corpus: Corpus) -> tuple[Corpus, list[Unfinished]]:
         if held is None or (held.finished is None and not (any(held) and entry.annotator in marking)):
             entries.append(entry)
         elif not (done := _usable(held.finished or frozenset())):
-            left_out.append(Unfinished(entry.annotator, entry.id))
+            left_out.append(UnfinishedWork(entry.annotator, entry.id))
         elif undone := [layer for layer in LAYERS if layer in held.layers - done]:
-            left_out.append(Unfinished(entry.annotator, entry.id, undone))
+            left_out.append(UnfinishedWork(entry.annotator, entry.id, undone))
             entries.append(_FinishedEntry(**naming_of(entry), entry=entry, layers=done))
         else:
             entries.append(entry)

@@ -98,9 +98,7 @@ def fix(
     """
     options = Options.of(schema, ignore, map)
     corpora = [resolve(path, options) for path in as_list(paths)]
-    entries = {
-        os.path.realpath(str(entry.ann)): entry for one in corpora for entry in _repairable(one, write)
-    }
+    entries = {os.path.realpath(str(entry.ann)): entry for one in corpora for entry in brat_files(one, write)}
     results = parallel.run(partial(_repair, options), list(entries.values()), jobs, doing="repairing")
     repairs = {path: result for path, result in zip(entries, results, strict=True) if result}
 
@@ -109,7 +107,7 @@ def fix(
         return _RepairedEntry(**vars(entry), content=found.after) if found else entry
 
     after = [
-        replace(one, all_entries=tuple(repaired(entry) for entry in _repairable(one, write)))
+        replace(one, all_entries=tuple(repaired(entry) for entry in brat_files(one, write)))
         for one in corpora
     ]
     problems = validate(after, schema=schema, ignore=options.ignore, jobs=jobs).problems
@@ -120,16 +118,16 @@ def fix(
     )
 
 
-def _repairable(corpus: Corpus, write: bool) -> Iterator[BratEntry]:
+def brat_files(corpus: Corpus, write: bool) -> Iterator[BratEntry]:
     if corpus.release:
         raise UsageError(
-            f"{corpus.name} is a release, which never changes; repair the project that it came from"
+            f"{corpus.name} is a release, which never changes; work on the project that it came from"
         )
     for entry in corpus.entries:
         if not isinstance(entry, BratEntry):
-            raise UsageError(f"{corpus.name} holds no .ann file; only brat files can be repaired")
+            raise UsageError(f"{corpus.name} holds no .ann file; only brat files can be changed in place")
         if write and entry.ann.member:
-            raise UsageError(f"{corpus.name} is an archive; unpack it, and repair the folder")
+            raise UsageError(f"{corpus.name} is an archive; unpack it, and name the folder")
         yield entry
 
 
@@ -166,11 +164,15 @@ def _apply(change: Repair) -> Repair:
     with replacing(backup) as stream:
         stream.write(before)
     shutil.copymode(path, backup)
-    with replacing(path) as stream:
-        stream.write(change.after.encode())
-        if path.read_bytes() != before:
-            raise ScantError(f"{path} changed while it was being repaired; stop brat, and run this again")
+    replace_unchanged(path, change.before, change.after)
     return replace(change, backup=str(backup))
+
+
+def replace_unchanged(path: Path, before: str, after: str) -> None:
+    with replacing(path) as stream:
+        stream.write(after.encode())
+        if path.read_bytes() != before.encode():
+            raise ScantError(f"{path} changed while scant worked on it; stop brat, and run this again")
 
 
 def _is_copy(path: Path, content: bytes) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from scant import brat
 from scant.brat.disputes import count_open_disputes
 from scant.brat.notes import attributes_in
-from scant.corpus.finished import Unfinished
+from scant.corpus.finished import UnfinishedWork
 from scant.corpus.manifest import ListedText, Manifest
 from scant.schema import ORIGIN
 from scant.util.messages import counted, listed
@@ -29,7 +29,7 @@ class Caveats:
     """By model, the documents in which somebody began from its predictions."""
     disputes: Counter[str] = field(default_factory=Counter)
     """The open ones, by document."""
-    unfinished: Sequence[Unfinished] = ()
+    unfinished: Sequence[UnfinishedWork] = ()
 
     def add(self, document: str, standoff: str) -> None:
         if count := count_open_disputes(standoff):

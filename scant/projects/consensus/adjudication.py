@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from scant.brat.configuration import brat_configuration, renew_configuration
 from scant.comparison.pairs import Panel, pair_up
-from scant.corpus.finished import Unfinished, left_out_notes
+from scant.corpus.finished import UnfinishedWork, left_out_notes
 from scant.corpus.folders import CONSENSUS_DOCUMENTS, DECISIONS, PROJECT_FILE, with_suffix
 from scant.corpus.loader import ReadingOptions
 from scant.corpus.overwriting import is_same_file
@@ -48,7 +48,7 @@ class Adjudication:
     documents: Mapping[str, Counter[str]]
     unpaired: Sequence[str]
     signature: str
-    unfinished: Sequence[Unfinished] = ()
+    unfinished: Sequence[UnfinishedWork] = ()
 
     @property
     def open(self) -> int:

@@ -88,7 +88,7 @@ class Division:
         return max(shares, key=shares.__getitem__)
 
 
-class _Versions:
+class _OwnStretches:
     """Each annotator's division, with the agreed cuts and those of their own that are left open."""
 
     def __init__(
@@ -137,7 +137,7 @@ def settle_segments(
     groups = _cluster(cuts, reach)
     made = [_median(group, sides) for group in groups if 2 * len(group) > len(sides)]
     left = [cut for group in groups if 2 * len(group) == len(sides) for cut in group]
-    versions = _Versions(draft.text, sides, made, left)
+    versions = _OwnStretches(draft.text, sides, made, left)
     for group in groups:
         _decide_cut(draft, group, versions)
     extents = _extents(draft.text, sides, made)
@@ -182,7 +182,7 @@ def _median(group: Sequence[Cut], sides: Mapping[str, Division]) -> Cut:
     return group[(len(group) - 1) // 2]._replace(grade=winner_of_given(grades))
 
 
-def _decide_cut(draft: Draft, group: Sequence[Cut], versions: _Versions) -> None:
+def _decide_cut(draft: Draft, group: Sequence[Cut], versions: _OwnStretches) -> None:
     sides = versions.sides
     chosen = _median(group, sides)
     votes = dict.fromkeys(sides, "no cut") | {
@@ -197,7 +197,7 @@ def _decide_cut(draft: Draft, group: Sequence[Cut], versions: _Versions) -> None
 
 
 def _settle_type(
-    draft: Draft, extent: Range, votes: Mapping[str, str], versions: _Versions, **grades: int | None
+    draft: Draft, extent: Range, votes: Mapping[str, str], versions: _OwnStretches, **grades: int | None
 ) -> Span | None:
     kind = _commonest_type(votes)
     span = None if kind == NON_SCENE else draft.add_span(kind, [extent], **grades)
