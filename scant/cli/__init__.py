@@ -20,19 +20,8 @@ from scant.package import VERSION
 from scant.util.pipes import is_closed_pipe
 
 COMMANDS = (
-    *(
-        "init",
-        "validate",
-        "fix",
-        "finish",
-        "stats",
-        "export",
-        "agree",
-        "adjudicate",
-        "evaluate",
-        "report",
-        "corpus",
-    ),
+    *("init", "validate", "fix", "finish", "stats", "export"),
+    *("agree", "adjudicate", "evaluate", "report", "corpus"),
     *("analyze", "segment", "vdl", "annotate", "label", "models", "train", "experiment"),
 )
 

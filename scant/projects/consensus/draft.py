@@ -116,7 +116,7 @@ class Draft:
             openings = {span.id: self.words_at(span.start) for span in (on, other)}
             outcome = " ".join(openings.get(word, word) for word in outcome.split())
         place = offset, offset if end is None else end
-        far = other and (other.start, other.end)
+        far = (other.start, other.end) if other else None
         self._disputes[wording] = on, OpenDispute(wording, layer, outcome, *place, tuple(choices), far)
 
     def disputes_file(self) -> bytes | None:
