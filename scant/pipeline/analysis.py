@@ -172,9 +172,13 @@ class Analysis(_Frames):
             begun[scene.chapter].append(scene)
         return [
             ChapterRow(
-                *(number, chapter.heading or None, chapter.start, chapter.end),
-                *(len(begun[number]), _flashbacks(begun[number])),
-                *self.counter.shares((chapter.start, chapter.end)),
+                chapter=number,
+                heading=chapter.heading or None,
+                start=chapter.start,
+                end=chapter.end,
+                scenes=len(begun[number]),
+                flashbacks=_flashbacks(begun[number]),
+                **self.counter.shares((chapter.start, chapter.end))._asdict(),
                 characters=tuple(_presence(parts[number])),
                 locations=_distinct(one.location for one in parts[number]),
             )
@@ -184,9 +188,12 @@ class Analysis(_Frames):
     @cached_property
     def book_row(self) -> BookRow:
         return BookRow(
-            *(self.title, self.document.metadata.get("author"), len(self.document.layout.contents.chapters)),
-            *(len(self.scene_rows), _flashbacks(self.scene_rows)),
-            *self.counter.shares((0, len(self.document.text))),
+            title=self.title,
+            author=self.document.metadata.get("author"),
+            chapters=len(self.document.layout.contents.chapters),
+            scenes=len(self.scene_rows),
+            flashbacks=_flashbacks(self.scene_rows),
+            **self.counter.shares((0, len(self.document.text)))._asdict(),
             main_characters=self._people(_presence(self.scene_rows))[:_MAIN_CHARACTERS],
         )
 

@@ -29,7 +29,7 @@ def predicted_starts(
     first_path = {text: path for path, text in sorted(texts.items(), reverse=True)}
     corpus = Corpus.of(Document(path.removesuffix(".ann"), text) for text, path in first_path.items())
     step = AddMissingLayers(FindScenes(source), layers=tuple(layers))
-    predicted, found = {}, set()
+    predicted, found = {}, set[str]()
     for _, document in Pipeline(corpus, [step], jobs).documents():
         predicted[document.text] = document.standoff
         found |= document.layers
