@@ -55,9 +55,7 @@ class AddMissingLayers:
             document = self.scenes(document)
         if is_plainly_not_english(document.text):
             return document
-        wanted = {*self.layers}.difference(
-            document.annotation.empty_layers, document.annotation.finished or ()
-        )
+        wanted = {*self.layers} - document.annotation.empty_layers - (document.annotation.finished or set())
         if is_new and ENTITY_LAYER in document.layers:  # they were marked for other scenes than these
             wanted.discard(ENTITY_LAYER)
         document = _with_settings(document, wanted, may_join=is_new and not self.scenes.grain.scenes)
@@ -76,18 +74,18 @@ class AddMissingLayers:
         """What the caller may have expected of a document that took this step, and did not get."""
         if self.recut and SEGMENT_LAYER not in done.scores:
             yield "its annotated scenes are kept, whatever the options; `scant segment` cuts it afresh"
-        if len(self.layers) > 1 and is_plainly_not_english(done.text):
+        if is_plainly_not_english(done.text):
             yield "it is not in English, so no characters, places, times, links or VDL are added"
 
     def _without_stale(self, document: Document) -> Document:
         """Without the earlier predictions that the caller's choices would change."""
-        annotation, stale = document.annotation, set()
-        if self.recut and _are_predicted(annotation, *SEGMENT_TYPES):
-            stale = {*SEGMENT_TYPES}
-            stale |= {LOCATION, TIME} if _are_predicted(annotation, LOCATION, TIME) else set()
-        if (stale or self.corrections.of(document.id).rows) and _are_predicted(annotation, CHARACTER):
-            stale.add(CHARACTER)
-        if not stale:
+        annotation, groups = document.annotation, (SEGMENT_TYPES, (LOCATION, TIME), (CHARACTER,))
+        marked = [types for types in groups if annotation.select(*types)]
+        if self.recut and marked and all(_are_predicted(annotation, *types) for types in marked):
+            stale = {kind for types in groups for kind in types}
+        elif self.corrections.of(document.id).rows and _are_predicted(annotation, CHARACTER):
+            stale = {CHARACTER}
+        else:
             return document
         spans = tuple(span for span in annotation.spans if span.type not in stale)
         kept = {span.id for span in spans}
