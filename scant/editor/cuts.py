@@ -197,4 +197,5 @@ def _completed(
             if then is None or old[then].at != here.at:
                 values[CONFIDENCE] = None
             changed.append(restated(here.span, values))
-    return _with(annotation, *changed)
+    same = {here.span.id: here.span for here in new if here.span}
+    return annotation if all(same[span.id] is span for span in changed) else _with(annotation, *changed)

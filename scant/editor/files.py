@@ -10,7 +10,7 @@ from zlib import crc32
 from filelock import FileLock
 
 from scant import brat
-from scant.brat.disputes import disputes_on
+from scant.brat.disputes import DISPUTE, disputes_on
 from scant.corpus.release import cache_folder
 from scant.document import Document, Stored
 from scant.editor.edits import Edit, Redo, Settle, Undo, edited
@@ -72,11 +72,12 @@ class OpenDocument:
         self.findings = [] if self.errors else self._breaches(self.version)
         self.past: deque[Version] = deque(maxlen=MAX_UNDO)
         self.future: list[Version] = []
+        self._had_disputes = DISPUTE in standoff
         self._text_digest = crc32(self._held.txt.read())
-
-    @property
-    def revision(self) -> str:
+        self.revision = self._revision()
         """Stands for the content of both files, so that a page can say which state it shows."""
+
+    def _revision(self) -> str:
         content = self._held.ann.content or b""
         return f"{self._text_digest:x}-{len(content):x}-{crc32(content):x}"
 
@@ -88,7 +89,8 @@ class OpenDocument:
         return self.pair.packed() == self._held
 
     def disputes(self) -> list[OpenDispute]:
-        return open_disputes(self._document(list(filter(disputes_on, self.version.lines))), self._recorded)
+        noted = list(filter(disputes_on, self.version.lines)) if self._had_disputes else []
+        return open_disputes(self._document(noted), self._recorded)
 
     def apply(self, edit: Edit, revision: str) -> None:
         """Make an edit and save it, or else raise and change nothing."""
@@ -131,7 +133,9 @@ class OpenDocument:
         """In place of its line, each has its offset in the text."""
         places = {span.id: span.start for span in version.annotation.spans}
         places |= {arc.id: places[arc.target] for arc in version.annotation.relations}
-        return breaches(version.annotation, self.text.text, places, whole=True)
+        return breaches(
+            version.annotation, self.text.text, places, True, paragraphs=self.text.layout.paragraphs
+        )
 
     def _save(self, version: Version) -> Version:
         """Replace the file in one step, unless it has changed. The version before comes back."""
@@ -147,7 +151,7 @@ class OpenDocument:
             if not self.is_current():  # as late as can be, since other programs know nothing of the lock
                 raise ConflictError
         self._held = self._held._replace(ann=self.pair.ann._replace(content=content))
-        before, self.version, self.findings = self.version, version, findings
+        before, self.version, self.findings, self.revision = self.version, version, findings, self._revision()
         return before
 
 

@@ -1,7 +1,8 @@
 """A text as the editor divides it: into SDSs, STs, and the unmarked passages between them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -45,6 +46,7 @@ class EditedText:
         self._prose = [role in ("prose", "note") for role in layout.roles]
         padded = pairwise([None, *self._prose, None])
         self._turns = [number for number, (before, here) in enumerate(padded) if before != here]
+        self._unmarked = lru_cache(maxsize=2**14)(self._find_unmarked)  # an edit changes few of them
 
     def passages(self, annotation: Annotation) -> list[EditedPassage]:
         found: list[EditedPassage] = []
@@ -52,8 +54,7 @@ class EditedText:
         for span in annotation.select(*SEGMENT_TYPES):
             start, end = span.start, span.end
             if start >= position:  # segments overlap only in a file that is opened read-only
-                if self.text[position:start].strip():
-                    found += self._unmarked(position, start)
+                found += self._unmarked(position, start)
                 found.append(EditedPassage(self._opening(start, end), start, end, span))
                 position = end
         return [*found, *self._unmarked(position, len(self.text))]
@@ -65,18 +66,20 @@ class EditedText:
         is_inside = first > last or has_word(self.text, self.grid.starts[first], start)
         return start if is_inside else self.grid.starts[first]
 
-    def _unmarked(self, start: int, end: int) -> Iterator[EditedPassage]:
+    def _find_unmarked(self, start: int, end: int) -> list[EditedPassage]:
         """Headings and matter are passages of their own, so that a new scene stops short of them."""
         first, last = self.grid.touched(start, end)
         if first > last:
-            return
+            return []
+        found = []
         turns = self._turns[bisect_left(self._turns, first) : bisect_right(self._turns, last + 1)]
         for number, after in pairwise(sorted({first, *turns, last + 1})):
             whole = self.grid.starts[number], self.grid.ends[after - 1]
             extent = trim(self.text, max(start, whole[0]), min(end, whole[1]))
             is_prose = self._prose[number]
             is_untouched = is_prose and extent == whole and number in turns and after in turns
-            yield EditedPassage(self._opening(*extent), *extent, None, is_prose, is_untouched)
+            found.append(EditedPassage(self._opening(*extent), *extent, None, is_prose, is_untouched))
+        return found
 
 
 def index_at(passages: Sequence[EditedPassage], offset: int) -> int:

@@ -1,15 +1,26 @@
 """One state of a `.ann`, and the next. Only the lines that an edit concerns are looked at, or changed."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import filterfalse
 from typing import NamedTuple, TypeVar
 
 from scant import brat
 from scant.annotation import Annotation, Relation, Span, free_ids
 from scant.brat.disputes import DISPUTE, note_targets
 from scant.brat.notes import ANNOTATOR_NOTES, MARKED, remark_in
-from scant.brat.records import Attribute, Equivalence, Line, Malformed, Note, Record, redirect, references
+from scant.brat.records import (
+    Attribute,
+    Equivalence,
+    Line,
+    Malformed,
+    Note,
+    Record,
+    TextBound,
+    redirect,
+    references,
+)
 from scant.document import Document, Stored
 from scant.editor.cuts import heirs_of
 
@@ -31,27 +42,27 @@ def differences(before: Iterable[Item], after: Iterable[Item]) -> tuple[list[Ite
 
 def next_version(version: Version, annotation: Annotation, text: str) -> Version:
     before, records = version.annotation, _Records(version.lines)
-    annotation = _with_unused_ids(annotation, before, records)
     gone_spans, spans = differences(before.spans, annotation.spans)
     gone_arcs, arcs = differences(before.relations, annotation.relations)
+    # The file may use an id that the annotation does not know, as an orphaned note does.
+    known = {one.id for one in before.spans}.union(one.id for one in before.relations)
+    new = {one.id for one in spans}.union(one.id for one in arcs) - known
+    if taken := sorted(filter(records.mentions, new)):
+        free = {
+            prefix: filterfalse((known | new).__contains__, records.unused_ids(prefix)) for prefix in "TR"
+        }
+        return next_version(
+            version, _renamed(annotation, {name: next(free[name[0]]) for name in taken}), text
+        )
     records.hand_on(_heirs(gone_spans, gone_arcs, arcs, annotation))
     records.keep_disputes(gone_spans, annotation)
     records.write_spans(spans, before, annotation, text)
     records.write_arcs(arcs, gone_arcs, annotation)
-    records.delete({one.id for one in chain(gone_spans, gone_arcs)})
+    records.delete({one.id for one in gone_spans}.union(one.id for one in gone_arcs))
     return Version(records.lines(), annotation)
 
 
-def _with_unused_ids(annotation: Annotation, before: Annotation, records: "_Records") -> Annotation:
-    """The file may use an id that the annotation does not know, as an orphaned note does."""
-    known = {one.id for one in before.spans}.union(one.id for one in before.relations)
-    now = {one.id for one in annotation.spans}.union(one.id for one in annotation.relations)
-    names: dict[str, str] = {}
-    for name in sorted(now - known):
-        if name in records.by_id or name in records.pointing:
-            names[name] = next(free_ids(name[0], now.union(records.by_id, records.pointing, names.values())))
-    if not names:
-        return annotation
+def _renamed(annotation: Annotation, names: Mapping[str, str]) -> Annotation:
     spans = [replace(one, id=names[one.id]) if one.id in names else one for one in annotation.spans]
     arcs = [
         Relation(
@@ -79,30 +90,39 @@ class _Records:
         self._ending = "\r\n" if lines and lines[0].raw.endswith("\r\n") else "\n"
         self._number = lines[-1].number if lines else 0
         self.by_id: dict[str, int] = {}
-        self.pointing: dict[str, list[int]] = {}
+        self.pointing: dict[str, list[int]] = defaultdict(list)
         self._sets: list[int] = []
         self._general: list[int] = []
         """The notes on a line of the text, or on the whole of it."""
-        for position, (_, _, record) in enumerate(lines):
-            if record is not None and not isinstance(record, Malformed):
-                self._index(position, record)
-        self._note_ids = free_ids("#", self.by_id.keys() | self.pointing.keys())
-        self._attribute_ids = free_ids("A", self.by_id.keys() | self.pointing.keys())
+        self._index(enumerate(lines))
+        self._note_ids, self._attribute_ids = self.unused_ids("#"), self.unused_ids("A")
 
-    def _index(self, position: int, record: Record) -> None:
-        self.by_id[record.id] = position
-        if type(record) is brat.TextBound:
-            return
-        if type(record) is Equivalence:
-            self._sets.append(position)
-        elif type(record) is Note and (record.type == MARKED or record.target.startswith("sent:")):
-            self._general.append(position)
-        else:
-            for name in (record.target,) if type(record) is Note else references(record):
-                self.pointing.setdefault(name, []).append(position)
+    def _index(self, lines: Iterable[tuple[int, Line]]) -> None:
+        by_id, pointing = self.by_id, self.pointing
+        for position, (_, _, record) in lines:
+            if record is None or type(record) is Malformed:
+                continue
+            by_id[record.id] = position
+            if type(record) is TextBound:
+                continue
+            if type(record) is Note and (record.type == MARKED or "sent:" in record.target):
+                self._general.append(position)
+            elif type(record) is Note or type(record) is Attribute:
+                pointing[record.target].append(position)
+            elif type(record) is Equivalence:
+                self._sets.append(position)
+            elif not isinstance(record, Malformed):
+                for name in references(record):
+                    pointing[name].append(position)
+
+    def mentions(self, name: str) -> bool:
+        return name in self.by_id or name in self.pointing
+
+    def unused_ids(self, prefix: str) -> Iterator[str]:
+        return filterfalse(self.mentions, free_ids(prefix, set()))
 
     def lines(self) -> list[Line]:
-        return [line for line in self._lines if line]
+        return list(filter(None, self._lines))
 
     def _at(self, positions: Iterable[int]) -> Iterator[tuple[int, Line, Record]]:
         for position in sorted(set(positions)):
@@ -116,13 +136,13 @@ class _Records:
         """In place of the record with its id, or else at the end."""
         position = self.by_id.get(record.id)
         if position is not None and (line := self._lines[position]):
-            self._lines[position] = brat.rewrite(line, record)
+            self._lines[position] = line = brat.rewrite(line, record)
         else:
             if self._lines and (last := self._lines[-1]) and not last.raw.endswith("\n"):
                 self._lines[-1] = last._replace(raw=last.raw.removesuffix("\r") + self._ending)
             position, self._number = len(self._lines), self._number + 1
-            self._lines.append(Line(self._number, brat.format_record(record) + self._ending, record))
-        self._index(position, record)
+            self._lines.append(line := Line(self._number, brat.format_record(record) + self._ending, record))
+        self._index([(position, line)])
 
     def _add_remark(self, target: str, words: str) -> None:
         """brat shows and saves only one note on a span."""

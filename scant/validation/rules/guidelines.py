@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -52,7 +52,7 @@ class Subject:
         """Each progression link, with the scenes at its ends."""
 
     @cached_property
-    def paragraphs(self) -> list[Range]:
+    def paragraphs(self) -> Sequence[Range]:
         return list(split_paragraphs(self.text))
 
     def sentences_near(self, start: int, end: int) -> Iterator[Range]:
@@ -73,15 +73,22 @@ class Subject:
         return Finding(self.lines.get(name), code, f"{name} {message}")
 
 
-def _touched(ranges: list[Range], start: int, end: int) -> list[Range]:
+def _touched(ranges: Sequence[Range], start: int, end: int) -> Sequence[Range]:
     return ranges[max(0, bisect_left(ranges, (start,)) - 1) : bisect_left(ranges, (end,))]
 
 
 def breaches(
-    annotation: Annotation, text: str, lines: Mapping[str, int], whole: bool, errors_only: bool = False
+    annotation: Annotation,
+    text: str,
+    lines: Mapping[str, int],
+    whole: bool,
+    errors_only: bool = False,
+    paragraphs: Sequence[Range] | None = None,
 ) -> list[Finding]:
     """Run the rules. Unless the annotation is `whole`, skip those that a missing record could mislead."""
     subject = Subject(annotation, text, lines)
+    if paragraphs is not None:
+        subject.paragraphs = paragraphs
     overlapping = [*overlapping_segments(subject)]
     bad_links = [*links_within_scenes(subject), *contradictory_links(subject)]
     found = [*overlapping, *gapped_segments(subject), *bad_links]
