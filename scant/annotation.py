@@ -39,6 +39,9 @@ class Attributes(Mapping[str, Value]):
     def __getitem__(self, name: str) -> Value:
         return self._values[name]
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._values  # Mapping's own raises and catches an error for each that is missing
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)
 

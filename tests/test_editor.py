@@ -55,6 +55,13 @@ def test_the_same_action_takes_a_cut_away(visit, at):
     assert (page.saved.spans, links(page.saved)) == (before.spans, links(before))
 
 
+def test_a_cut_parts_no_word_and_leaves_a_break_mark_unmarked(visit):
+    text = "* * *\n\nShe asked Dr. “Who came?” and left.\n"
+    page = visit(span("T1", "SDS", "*...left.", text=text), text=text)
+    page.cut("She", "ho came")
+    assert outline(page.saved) == ["s1 She..Dr.", "s2 “Who..left."]
+
+
 def test_a_cut_in_a_transition_or_in_non_scene_text_opens_a_scene(visit):
     page = visit()
     page.cut("Later")

@@ -222,6 +222,8 @@ def test_disputes_are_stepped_through_and_settled(open_page, tmp_path):
     judge = open_page(text=numbered_text(40), **files)
     judge.press("d", "d")
     assert re.search("2 of 3.*ana: no cut.*ben: cut before 'Step 20", judge.page.text_content("#review"))
+    judge.click("[aria-label='Grade 2']")
+    assert "2 of 3" in judge.page.text_content("#review")
     judge.click("#review >> text=ben:")
     judge.press("0", "1")
     assert not judge.page.is_visible("#review") and scant.validate(judge.ann).problems == []

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 import scant
 
-STORY, SCENE = "hail-on-quince-street", "Scene 6"
+STORY, SCENE = "the-frost-and-her-pot", "Scene 4"
 
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as driver:
     folder = Path(scratch, "ana")

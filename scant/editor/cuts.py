@@ -16,17 +16,12 @@ _OF_A_CUT = (GRADE, END_GRADE, CONFIDENCE)
 def toggle_cut(text: EditedText, annotation: Annotation, at: int) -> Annotation:
     """A new cut opens an SDS. Where one is removed, the passage before it goes on."""
     passages, revision = text.passages(annotation), Revision(annotation, text.text)
+    if at != passages[index_at(passages, at)].at:
+        at = text.cut_before(at)
     index = index_at(passages, at)
     here = passages[index]
     if at != here.at or not is_cut(passages, index):
-        start = here.start if at == here.at else at
-        _require_words(text, start, here.end)
-        if here.span:
-            _require_words(text, here.start, at)
-            revision.split(at, at)
-        elif here.is_untouched:
-            revision.set_type(here.start, start, SDS)
-        revision.set_type(start, here.end, SDS)
+        _divide(text, revision, here, max(at, here.start))
     elif not index or not (before := passages[index - 1].span):
         assert here.span
         del revision.spans[here.span.id]
@@ -35,6 +30,19 @@ def toggle_cut(text: EditedText, annotation: Annotation, at: int) -> Annotation:
     else:
         revision.resize(before, before.start, here.end)
     return _completed(text, passages, revision)
+
+
+def _divide(text: EditedText, revision: Revision, passage: EditedPassage, at: int) -> None:
+    if passage.span and at < passage.end:
+        parts = (passage.start, at), (at, passage.end)
+        if len(worded := [part for part in parts if has_word(text.text, *part)]) == 1:
+            revision.resize(passage.span, *worded[0])  # a scene-break mark at its edge is left unmarked
+            return
+    _require_words(text, at, passage.end)
+    revision.split(at, at)
+    if passage.is_untouched:
+        revision.set_type(passage.start, at, SDS)
+    revision.set_type(at, passage.end, SDS)
 
 
 def move_cut(text: EditedText, annotation: Annotation, to: int, at: int | None = None) -> Annotation:

@@ -2,7 +2,8 @@
 
 import os
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -151,10 +152,16 @@ class OpenDocument:
             if not self.is_current():  # as late as can be, since other programs know nothing of the lock
                 raise ConflictError
         self._held = self._held._replace(ann=self.pair.ann._replace(content=content))
-        before, self.version, self.findings, self.revision = self.version, version, findings, self._revision()
+        self.revision, self.findings = self._revision(), findings
+        before, self.version = self.version, version
         return before
 
 
-def _lock(path: Path) -> FileLock:
+@contextmanager
+def _lock(path: Path) -> Iterator[None]:
     """Between two runs of the editor. It is kept out of the project, which may be under version control."""
-    return FileLock(cache_folder() / ".editor" / f"{sha256(os.fsencode(path))[:2]}.lock", timeout=30)
+    with ExitStack() as held:
+        with suppress(OSError):  # a cache that cannot be written must not stop the work
+            name = f"{sha256(os.fsencode(path))[:2]}.lock"
+            held.enter_context(FileLock(cache_folder() / ".editor" / name, timeout=30))
+        yield

@@ -17,13 +17,9 @@ from scant.schema import (
     PARTLY,
     VISUAL_TYPES,
 )
-from scant.text.offsets import Range
-from scant.text.paragraphs import trim
 from scant.text.tokens import has_word
 
 MARK_TYPES = (*ENTITY_TYPES, *VISUAL_TYPES)
-_UNSPACED = "\u0e00"
-"""From about here on, scripts put no spaces between their words."""
 
 
 def add_mark(
@@ -33,7 +29,9 @@ def add_mark(
 
     Words join the IVDL of their sentence as a further part, unless they are to stand `apart`.
     """
-    start, end = _whole_words(text.text, start, end)
+    if not has_word(text.text, start, end):
+        raise EditError("Select some words first.")
+    start, end = text.whole_words(start, end)
     layer = [span for span in annotation.spans if LAYER_OF.get(span.type) == LAYER_OF[kind]]
     near = [span for span in layer if span.start < end and start < span.end]
     under = [span for span in near if any(a < end and start < b for a, b in span.pieces(text.text))]
@@ -89,18 +87,3 @@ def restated(span: Span, values: Mapping[str, Value | None]) -> Span:
     """The span with these attributes, and without those that are None."""
     given = {name: value for name, value in {**span.attributes, **values}.items() if value is not None}
     return span if given == dict(span.attributes) else replace(span, attributes=Attributes(given))
-
-
-def _whole_words(text: str, start: int, end: int) -> Range:
-    def is_in_word(offset: int) -> bool:
-        pair = text[offset - 1 : offset + 1]
-        return len(pair) == 2 and pair.isalnum() and max(pair) < _UNSPACED
-
-    start, end = trim(text, start, end)
-    if not has_word(text, start, end):
-        raise EditError("Select some words first.")
-    while is_in_word(start):
-        start -= 1
-    while is_in_word(end):
-        end += 1
-    return start, end

@@ -13,8 +13,12 @@ from scant.labels.grades import grade_of
 from scant.labels.sentences import SentenceGrid
 from scant.schema import END_GRADE, NON_SCENE, SEGMENT_TYPES
 from scant.text.layout import Layout
+from scant.text.offsets import Range
 from scant.text.paragraphs import trim
 from scant.text.tokens import has_word
+
+_UNSPACED = "\u0e00"
+"""From about here on, scripts put no spaces between their words."""
 
 
 class EditError(ScantError):
@@ -58,6 +62,25 @@ class EditedText:
                 found.append(EditedPassage(self._opening(start, end), start, end, span))
                 position = end
         return [*found, *self._unmarked(position, len(self.text))]
+
+    def whole_words(self, start: int, end: int) -> Range:
+        def is_in_word(offset: int) -> bool:
+            pair = self.text[offset - 1 : offset + 1]
+            return len(pair) == 2 and pair.isalnum() and max(pair) < _UNSPACED
+
+        start, end = trim(self.text, start, end)
+        while is_in_word(start):
+            start -= 1
+        while is_in_word(end):
+            end += 1
+        return start, end
+
+    def cut_before(self, at: int) -> int:
+        """The place for a cut before a word. It parts the word from no opening quotation mark."""
+        at = self.whole_words(at, len(self.text))[0]
+        while at not in self._starts and self.text[at - 1 : at] in ("“", "‘", '"', "'", "(", "_"):
+            at -= 1
+        return self._opening(at, len(self.text))
 
     def _opening(self, start: int, end: int) -> int:
         if start in self._starts:

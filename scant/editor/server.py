@@ -4,6 +4,7 @@ import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from typing import cast
 
 import msgspec
@@ -61,6 +62,7 @@ class EditorServer:
 
     def run(self) -> None:
         """Until Ctrl-C."""
+        import_module("scant.text.chapters")  # its patterns compile while the browser starts
         self._server.run()
 
 

@@ -6,11 +6,12 @@ from scant.annotation import Annotation, Span
 from scant.schema import END_GRADE, GRADE, GRADES, NON_SCENE, SDS, SEGMENT_TYPES
 from scant.segmentation import Segment, Segmentation
 
+_BY_DIGIT = {str(grade): grade for grade in GRADES}
+
 
 def grade_of(span: Span, attribute: str = GRADE) -> int | None:
     """None also for a value that is no grade, which `validate` reports."""
-    value = str(span.attributes.get(attribute))
-    return next((grade for grade in GRADES if value == str(grade)), None)
+    return _BY_DIGIT.get(str(span.attributes[attribute])) if attribute in span.attributes else None
 
 
 def grades_by_sentence(annotation: Annotation, labels: Segmentation) -> dict[int, int]:

@@ -7,12 +7,19 @@ import { acceptCut, closeReview, nextProblem, settle, step } from "./review.js";
 import { afterSaving, save } from "./saving.js";
 import { marksIn, passageAt, sentenceAt, state, stopAt } from "./state.js";
 
+/** Nothing is changed out of sight. */
+function saveInView(edit) {
+  if (!state.selection) cursor.goTo(state.cursor);
+  save(edit);
+}
+
 const words = () => state.selection ?? sentenceAt(state.cursor);
 
 function toggleCut() {
   const at = state.selection?.[0] ?? state.cursor;
   cursor.goTo(at);
-  save({ action: "ToggleCut", at }, () => at !== stopAt(state.cursor) && state.cursor === stopAt(at - 1) && cursor.select(null, at));
+  const from = state.cursor; // a cut inside a sentence makes a new place for it
+  save({ action: "ToggleCut", at }, () => state.cursor === from && !state.selection && cursor.select(null, at));
 }
 
 function nudge(steps) {
@@ -32,20 +39,28 @@ function setType(type) {
 function addMark(type, apart = false) {
   if (!state.selection && type !== "VDL") return hint("Select some words first: drag over them, or press W.");
   const [at, to] = words();
-  save({ action: "AddMark", type, at, to, apart });
+  saveInView({ action: "AddMark", type, at, to, apart });
   // The mouse needs the words under the card again. Keys go on from the selection, and a Character gets a name.
   if (!getSelection().isCollapsed && type !== "Character") cursor.goTo(at);
 }
 
 function removeMarks() {
-  const extent = words();
-  save(() => ({ action: "RemoveMarks", ids: marksIn(...extent).map(({ id }) => id) }));
+  const [start, end] = words();
+  saveInView(() => {
+    const under = marksIn(start, end);
+    const exact = under.filter(({ pieces }) => pieces.some((piece) => piece[0] === start && piece[1] === end));
+    return { action: "RemoveMarks", ids: (exact.length ? exact : under).map(({ id }) => id) };
+  });
+}
+
+function grade(number) {
+  const at = state.cursor;
+  saveInView(() => ({ action: "SetGrade", at, grade: (passageAt(at).grade !== number && number) || null }));
 }
 
 function digit(number) {
-  if (state.review?.queue === "dispute" && !state.review.isDone) return settle(number);
-  const at = state.cursor;
-  if (number <= 3) save(() => ({ action: "SetGrade", at, grade: (passageAt(at).grade !== number && number) || null }));
+  if (state.review?.queue === "dispute" && !state.review.isDone) settle(number);
+  else if (number <= 3) grade(number);
 }
 
 function name() {
@@ -58,13 +73,13 @@ function undo(action) {
   save({ action }, () => state.changed !== null && cursor.goTo(state.changed));
 }
 
-const link = (type) => save({ action: "ToggleLink", at: state.cursor, type });
+const link = (type) => saveInView({ action: "ToggleLink", at: state.cursor, type });
 
 export const COMMANDS = {
-  ArrowRight: () => cursor.sideways(1),
-  ArrowLeft: () => cursor.sideways(-1),
-  ArrowDown: () => cursor.byParagraph(1),
-  ArrowUp: () => cursor.byParagraph(-1),
+  ArrowRight: () => cursor.catchUp() || cursor.sideways(1),
+  ArrowLeft: () => cursor.catchUp() || cursor.sideways(-1),
+  ArrowDown: () => cursor.catchUp() || cursor.byParagraph(1),
+  ArrowUp: () => cursor.catchUp() || cursor.byParagraph(-1),
   "Shift+ArrowRight": () => cursor.extendByWord(1),
   "Shift+ArrowLeft": () => cursor.extendByWord(-1),
   "Shift+ArrowDown": () => cursor.extendBySentence(1),
@@ -82,7 +97,7 @@ export const COMMANDS = {
   },
 
   Enter: toggleCut,
-  h: () => save({ action: "MoveCut", to: state.cursor }),
+  h: () => saveInView({ action: "MoveCut", to: state.cursor }),
   ",": () => nudge(-1),
   ".": () => nudge(1),
   s: () => setType("SDS"),
@@ -93,6 +108,7 @@ export const COMMANDS = {
   p: () => link("prolepsis"),
   a: () => link("concurrent"),
   ...Object.fromEntries(Array.from({ length: 10 }, (_, number) => [number, () => digit(number)])),
+  ...Object.fromEntries([1, 2, 3].map((number) => [`grade${number}`, () => grade(number)])),
 
   c: () => addMark("Character"),
   m: () => addMark("Time"),

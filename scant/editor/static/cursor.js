@@ -20,6 +20,17 @@ export function goTo(at, selection = null, shown = at) {
   select(selection, at);
 }
 
+/** After scrolling away, the arrow keys start from what is in view. False if the cursor is there already. */
+export function catchUp() {
+  const edge = document.querySelector("header").offsetHeight;
+  const isInView = (node) => [...node.getClientRects()].some(({ top, bottom }) => bottom > edge && top < innerHeight);
+  if (state.selection || isInView(runAt(state.cursor).parentNode)) return false;
+  const blocks = [...document.querySelectorAll(".drawn")].filter(isInView);
+  const first = blocks.flatMap((block) => [...block.querySelectorAll(".sentence > .run:first-child")]).find(isInView);
+  if (first) select(null, first.at);
+  return Boolean(first);
+}
+
 export function byParagraph(steps) {
   const index = lastUpTo(state.paragraphs, state.cursor, ([start]) => start);
   goTo(state.paragraphs[index + steps + (steps < 0 && state.paragraphs[index][0] < state.cursor)]?.[0]);

@@ -5,7 +5,7 @@ import { goTo } from "./cursor.js";
 import { byId, hint } from "./elements.js";
 import { watchMouse } from "./mouse.js";
 import { drawNearBlocks, setProse } from "./prose.js";
-import { followReview } from "./review.js";
+import { drawReview, followReview } from "./review.js";
 import { openDocument } from "./saving.js";
 import { state } from "./state.js";
 import { drawCursor, drawTools } from "./tools.js";
@@ -23,6 +23,7 @@ function onKey(event) {
 function draw() {
   drawCursor();
   drawTools();
+  drawReview();
 }
 
 if ((await openDocument()) && state.sentences.length) {

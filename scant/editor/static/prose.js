@@ -23,7 +23,7 @@ export function setProse() {
   );
   for (const block of blocks) {
     block.node = element("section", { block });
-    block.node.append(block.paragraphs.map(([start, end]) => slice(start, end)).join("\n"));
+    block.node.append(block.paragraphs.map(([start, end]) => slice(start, end).replaceAll("\n", " ")).join("\n"));
     block.node.style.setProperty("--lines", Math.ceil((block.end - block.start) / 78 + block.paragraphs.length / 2));
     byId("prose").append(block.node);
     watcher.observe(block.node);

@@ -27,7 +27,6 @@ export function review(queue, index) {
   index = (index + all.length) % all.length;
   state.review = { queue, index, count: all.length, item: all[index], key: key(all[index]) };
   goTo(all[index].at);
-  drawReview();
 }
 
 export function step(queue, steps) {
@@ -37,7 +36,7 @@ export function step(queue, steps) {
 
 export function closeReview() {
   state.review = null;
-  drawReview();
+  dispatchEvent(new Event("moved"));
 }
 
 /** After an edit, the item may stand elsewhere in its queue, or be done with. */
@@ -48,7 +47,6 @@ export function followReview() {
     const index = all.findIndex((item) => key(item) === state.review.key);
     Object.assign(state.review, { count: all.length, isDone: index < 0 }, index < 0 ? {} : { index });
   }
-  drawReview();
 }
 
 /** Take the choice with this number in the dispute that is shown. 0 leaves the annotation as it is. */
@@ -67,7 +65,7 @@ function button(key, ...words) {
   return made;
 }
 
-function drawReview() {
+export function drawReview() {
   const card = byId("review");
   card.hidden = !state.review;
   if (card.hidden) return;
@@ -75,7 +73,8 @@ function drawReview() {
   const noun = queue === "cut" ? "Uncertain cut" : "Dispute";
   const heading = element("h2", {}, isDone ? `${noun}s left: ${count}` : `${noun} ${index + 1} of ${count}`);
   const onward = [button(queue === "cut" ? "u" : "d", "Next"), button("Escape", "Close")];
-  const [words, ...buttons] = isDone ? [""] : queue === "cut" ? aboutCut(item) : aboutDispute(item);
+  const isLeft = queue === "cut" && state.cursor !== item.at; // the buttons act at the cursor
+  const [words, ...buttons] = isDone || isLeft ? [""] : queue === "cut" ? aboutCut(item) : aboutDispute(item);
   const row = (...children) => element("div", { className: "group" }, ...children);
   card.replaceChildren(row(heading, ...onward), element("p", {}, words), row(...buttons));
 }

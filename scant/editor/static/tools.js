@@ -25,7 +25,8 @@ export function drawTools() {
   const { type, resumed, link, grade } = passageAt(state.cursor);
   const pressed = { s: type === "SDS", t: type === "ST", n: type === "non-scene", r: resumed };
   Object.assign(pressed, { f: link === "analepsis", p: link === "prolepsis", a: link === "concurrent" });
-  for (const key of "stnrfpa123") tool(key).ariaPressed = Boolean(pressed[key] ?? grade === Number(key));
+  for (const number of [1, 2, 3]) pressed[`grade${number}`] = grade === number;
+  for (const [key, isPressed] of Object.entries(pressed)) tool(key).ariaPressed = Boolean(isPressed);
   tool("Ctrl+z").disabled = !state.canUndo;
   tool("Ctrl+y").disabled = !state.canRedo;
   const problems = state.notes.filter(({ kind }) => kind === "problem");
