@@ -54,12 +54,12 @@ def load_model(model: StrPath) -> AnyModel:
         model: The folder of a saved model, or the name of a shipped one: `segmenter`, `vdl` or `crf`.
     """
     folder = Path(model)
-    if str(model) in shipped_models() and not is_saved(folder):
+    shipped = [name for name in shipped_models() if name in MODELS]  # the others serve `analyze` alone
+    if str(model) in shipped and not is_saved(folder):
         folder = SHIPPED / folder
     elif not folder.is_dir():
-        shipped = ", ".join(shipped_models())
         raise ScantError(
-            f"{model} is neither a folder nor a shipped model ({shipped}); `scant train` makes one"
+            f"{model} is neither a folder nor a shipped model ({', '.join(shipped)}); `scant train` makes one"
         )
     saved = read_model(folder)
     try:

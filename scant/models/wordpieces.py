@@ -84,25 +84,30 @@ class _SavedSeparator(TypedDict):
     separator: int
 
 
+def session_of(graph: bytes) -> Any:
+    """Ready to run an ONNX graph. It uses one thread, since `--jobs` spreads the texts."""
+    try:
+        import onnxruntime
+    except ModuleNotFoundError:
+        raise ScantError(
+            "this model needs onnxruntime; run `pip install onnxruntime`. "
+            "On a Mac with an Intel processor, it exists only for Python 3.13 and older"
+        ) from None
+
+    onnxruntime.disable_telemetry_events()  # the user's program may have loaded it before scant
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4  # or it prints each error that it raises
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
 class OnnxNetwork:
-    """An ONNX graph with its vocabulary. It uses one thread, since `--jobs` spreads the texts."""
+    """An ONNX graph with its vocabulary."""
 
     def __init__(self, graph: bytes, vocabulary: Vocabulary) -> None:
-        try:
-            import onnxruntime
-        except ModuleNotFoundError:
-            raise ScantError(
-                "this model needs onnxruntime; run `pip install onnxruntime`. "
-                "On a Mac with an Intel processor, it exists only for Python 3.13 and older"
-            ) from None
-
-        onnxruntime.disable_telemetry_events()  # the user's program may have loaded it before scant
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4  # or it prints each error that it raises
         self.graph = graph
         self.vocabulary = vocabulary
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._session = session_of(graph)
 
     def run(self, **inputs: Integers) -> Any:
         return self._session.run(None, inputs)[0]

@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from scant.document import CastMember, Document
+from scant.models.cast.english import FIRST_PERSON, PRONOUNS
 from scant.schema import CHARACTER
 
 NARRATOR = "narrator"
 """The name of one whom the book never names."""
-_FIRST_PERSON = frozenset("i me my mine myself".split())
-_PRONOUNS = _FIRST_PERSON.union(
-    "we us our ourselves you your yourself thou thee thy he him his himself she her hers herself it its "
-    "itself they them their themselves".split()
-)
 
 
 def characters_of(document: Document) -> list[CastMember]:
@@ -29,11 +25,11 @@ def characters_of(document: Document) -> list[CastMember]:
         CastMember(
             name,
             tuple(quote for quote, _ in counts.most_common() if _is_alias(quote, name)),
-            narrator=any(quote.lower() in _FIRST_PERSON for quote in counts),
+            narrator=any(quote.lower() in FIRST_PERSON for quote in counts),
         )
         for name, counts in sorted(quotes.items(), key=lambda item: -item[1].total())
     ]
 
 
 def _is_alias(quote: str, name: str) -> bool:
-    return quote.lower() not in _PRONOUNS and (not quote.islower() or quote in name.lower())
+    return quote.lower() not in PRONOUNS and (not quote.islower() or quote in name.lower())

@@ -3,16 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
-from scant.annotation import Span, free_ids, holders
+import numpy as np
+
+from scant.annotation import Span, free_ids
+from scant.brat import mark
 from scant.document import CastMember, Document
 from scant.labels.origins import Origin, digits_of
-from scant.models.cast.characters import NARRATOR, characters_of
-from scant.models.cast.corrections import OTHERS, Corrections
-from scant.models.cast.words import NARRATION, Words, key_of
+from scant.models.cast import english
+from scant.models.cast.aliases import AliasPairs
+from scant.models.cast.characters import characters_of
+from scant.models.cast.corrections import Corrections
+from scant.models.cast.evidence import NAMED, Appearances, Evidence, scene_numbers
+from scant.models.cast.model import NAME, load_cast_model
+from scant.models.cast.names import Names
+from scant.models.cast.roster import Roster
+from scant.models.cast.words import NARRATION, Words
+from scant.models.storage import SHIPPED
+from scant.models.unlabelled import fingerprints
+from scant.models.wordpieces import Floats
 from scant.schema import CHARACTER, ENTITY_LAYER, SDS
+from scant.text.offsets import Range
 
 
 class Casting(NamedTuple):
@@ -27,9 +42,11 @@ class FindCast:
 
     Args:
         corrections: What `read_corrections` gave. Rows for other documents are passed over.
+        model: The folder of the saved model.
     """
 
-    corrections: Corrections = Corrections()  # noqa: RUF009 - it is frozen
+    corrections: Corrections = field(default_factory=Corrections)
+    model: Path = SHIPPED / NAME
 
     def __call__(self, document: Document) -> Document:
         return self.casting(document).document
@@ -37,35 +54,63 @@ class FindCast:
     def casting(self, document: Document) -> Casting:
         """The document with its Characters, and the book's list."""
         annotation = document.annotation
-        if annotation.select(CHARACTER):
+        segments = annotation.select(SDS)
+        if annotation.select(CHARACTER) or not segments:
             return Casting(document, characters_of(document))
-        words = Words.of(document.layout)
-        capital = words.each(str.istitle) & ~words.among([one for one in words.spellings if one.islower()])
-        rows = self.corrections.of(document.id).rows
-        given = {key_of(alias): row for row in rows for alias in (row.member.name, *row.member.aliases)}
-        found = []
-        for first in (capital & (words.voices == NARRATION)).nonzero()[0].tolist():
-            last = first
-            while capital[last + 1]:
-                last += 1
-            row, name = (
-                given.get(words.key(first, last)) or given.get(key_of(OTHERS)),
-                words.quote(first, last),
-            )
-            if not capital[first - 1] and not (row and row.dropped):
-                name = row.member.name if row else NARRATOR if name == "I" else name
-                if "\n" not in document.text[slice(*(extent := words.extent(first, last)))]:
-                    found.append(Span("", CHARACTER, (extent,)).with_attributes(name=name))
-        scene_of, counts = annotation.scene_ids(), Counter(span.name(None) for span in found)
-        held = zip(found, holders(found, annotation.select(SDS)), strict=True)
-        firsts = {
-            (scene_of[holder.id], span.name(None)): span
-            for span, holder in reversed(list(held))
-            if holder and counts[span.name(None)] > 1
-        }
-        spans = sorted(firsts.values(), key=lambda span: span.start)
-        origin = Origin("cast", digits_of(spans), ENTITY_LAYER).attributes
+        model, words = load_cast_model(self.model), Words.of(document.layout, segments)
+        roster = model.aliases.roster(AliasPairs(Names.of(words, model.lexicon), model.lexicon))
+        roster = roster.corrected(self.corrections.of(document.id))
+        spans, numbers = [], scene_numbers(words, annotation)
+        if roster.people and numbers.max() >= 0:
+            evidence = Evidence(Appearances(roster, model.lexicon), numbers)
+            chances = model.presence.chances(evidence.inputs())
+            for where, name, chance in _present(evidence, chances, model.saved.tuned["threshold"]):
+                span = Span("", CHARACTER, mark("", CHARACTER, [where], document.text).fragments)
+                spans.append(span.with_attributes(name=name, confidence=round(chance, 2)))
+        spans.sort(key=lambda span: (span.start, -span.end))
+        seen = not set(model.saved.trained_on.texts).isdisjoint(fingerprints(document.layout))
+        origin = Origin(NAME, digits_of(spans), ENTITY_LAYER, seen).attributes
         ids = free_ids("T", {span.id for span in annotation.spans})
         spans = [replace(span, id=next(ids)).with_attributes(**origin) for span in spans]
-        document = replace(document, annotation=replace(annotation, spans=(*annotation.spans, *spans)))
-        return Casting(document, characters_of(document))
+        members = _members(roster, Counter(span.name(None) for span in spans))
+        annotation = replace(annotation, spans=(*annotation.spans, *spans))
+        return Casting(replace(document, annotation=annotation, cast=members), members)
+
+
+def _present(evidence: Evidence, chances: Floats, threshold: float) -> Iterator[tuple[Range, str, float]]:
+    """The guidelines mark the first name, or else the first pronoun, which may be a plural one."""
+    book = evidence.appearances
+    words, mentions = book.words, book.mentions
+    order = np.lexsort(
+        (mentions.kinds * 2 + ((mentions.kinds == NAMED) & book.uses["small"]), evidence.owners)
+    )
+    rows, firsts = np.unique(evidence.owners[order], return_index=True)
+    own = dict(zip(rows.tolist(), order[firsts].tolist(), strict=True))
+
+    def first_in_scenes(wanted: frozenset[str]) -> dict[int, int]:
+        places = words.among(wanted).nonzero()[0]
+        places = places[np.argsort(words.voices[places] != NARRATION, kind="stable")][::-1]
+        return dict(zip(evidence.numbers[places].tolist(), places.tolist(), strict=True))
+
+    he, she = first_in_scenes(english.HE), first_in_scenes(english.SHE)
+    anybody = first_in_scenes(english.FIRST_PERSON | english.YOU) | first_in_scenes(english.WE | english.THEY)
+    for row in (chances >= threshold).nonzero()[0].tolist():
+        scene, who = int(evidence.scenes[row]), int(evidence.people[row])
+        person, where = book.roster.people[who], None
+        if row in own:
+            where = words.extent(mentions.firsts[own[row]], mentions.lasts[own[row]])
+        elif place := (she if book.genders[who] > 0 else he).get(scene) or anybody.get(scene):
+            where = words.extent(place, place)
+        if where and not person.dropped:
+            yield where, person.name, float(chances[row])
+
+
+def _members(roster: Roster, scenes: Counter[str | None]) -> list[CastMember]:
+    spelt = dict(zip((name.key for name in roster.names.names), roster.names.spellings(), strict=True))
+    members = []
+    for person in sorted(roster.people, key=lambda one: (-scenes[one.name], one.name)):
+        if scenes[person.name] or (person.listed and not person.dropped):
+            aliases = sum((spelt[key] for key in person.keys if key in spelt), Counter[str]())
+            ordered = sorted(aliases, key=lambda alias: (-aliases[alias], alias))
+            members.append(CastMember(person.name, tuple(ordered), person.narrator))
+    return members

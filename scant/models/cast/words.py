@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +14,11 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from scant.annotation import Span
 from scant.models.wordpieces import PLAIN_MARKS, Integers
 from scant.text.layout import Layout
 from scant.text.offsets import Range
+from scant.text.speech import find_speech
 
 Flags = NDArray[np.bool_]
 Key = tuple[str, ...]
@@ -63,11 +66,12 @@ class Words:
     chapters: Integers
 
     @classmethod
-    def of(cls, layout: Layout) -> Words:
+    def of(cls, layout: Layout, segments: Sequence[Span] = ()) -> Words:
+        """What looks like front or back matter is read too, where one of the segments has it."""
         text = layout.text
         words, starts = [PARAGRAPH] * MARGIN, [np.zeros(MARGIN, np.int64)]
         openings = np.array([start for start, _ in layout.paragraphs], np.int64)
-        for start, end in _prose(layout):
+        for start, end in _prose(layout, segments):
             pieces = _WORD.split(text[start:end])
             words += pieces[1::2]
             starts.append(start + np.fromiter(map(len, pieces), np.int64).cumsum()[:-1:2])
@@ -93,6 +97,12 @@ class Words:
     def paragraphs(self) -> Integers:
         return np.cumsum(self.ids == 0)
 
+    @cached_property
+    def opening(self) -> Flags:
+        """Where any word would have a capital letter."""
+        flags: Flags = np.roll(self.among([PARAGRAPH, *".!?:\"'—(["]), 1)
+        return flags | (np.diff(self.sentences, prepend=0) > 0)
+
     def each(self, value: Callable[[str], Any]) -> Any:
         """An array with a value for each word, from its spelling."""
         return np.array(list(map(value, self.spellings)))[self.ids]
@@ -112,9 +122,15 @@ class Words:
         return " ".join(self.text[slice(*self.extent(first, last))].replace("_", " ").split())
 
 
-def _prose(layout: Layout) -> list[Range]:
-    runs = groupby(zip(layout.roles, layout.sentences, strict=True), lambda pair: pair[0])
-    stretches = ([where for _, where in run] for role, run in runs if role == "prose")
+def _prose(layout: Layout, segments: Sequence[Span]) -> list[Range]:
+    read = [role == "prose" for role in layout.roles]
+    for segment in segments:
+        for number in range(
+            *(bisect_left(layout.sentences, (edge,)) for edge in (segment.start, segment.end))
+        ):
+            read[number] |= layout.roles[number].endswith("matter")
+    runs = groupby(zip(read, layout.sentences, strict=True), lambda pair: pair[0])
+    stretches = ([where for _, where in run] for is_read, run in runs if is_read)
     return [(sentences[0][0], sentences[-1][1]) for sentences in stretches]
 
 
@@ -123,14 +139,10 @@ def _number_of(places: Integers, starts: Sequence[int]) -> Integers:
 
 
 def _voices(layout: Layout, places: Integers) -> Integers:
-    text, quotations = (
-        layout.text,
-        [(0, 0), *(one.span() for one in re.finditer('[“"][^“”"]+[”"]', layout.text))],
-    )
-    voices = [
-        SPEECH if text[end - 1 : end] in "\"”»'’" or text[start] in "—―-" else TALE
-        for start, end in quotations
-    ]
+    text = layout.text
+    quotations = [(0, 0), *find_speech(text, layout.paragraphs)]
+    is_closed = (text[end - 1 : end] in "\"”»'’" or text[start] in "—―-" for start, end in quotations)
+    voices = np.array([SPEECH if closed else TALE for closed in is_closed])
     numbers = _number_of(places, [start for start, _ in quotations])
-    inside: Integers = np.array(voices)[numbers] * (places < np.array(quotations)[numbers, 1])
+    inside: Integers = voices[numbers] * (places < np.array(quotations)[numbers, 1])
     return inside
