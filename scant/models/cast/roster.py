@@ -91,9 +91,9 @@ class Roster:
             key_of(row.member.name): people[row.member.name] for row in rows if not row.member.aliases
         } | bearers
         names = self.names.with_keys(bearers)
-        _warn_of_unknown(corrections, {name.key for name in names.names})
+        _warn_of_unknown(corrections, written := {name.key for name in names.names})
         for key, person in bearers.items():
-            person.keys.append(key)
+            person.keys += [key] * (key in written)
         chosen = any(person.narrator for person in people.values())
         others = []
         for found in self.people:
