@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from stories import KITCHEN, TEXT, write_pair
+from stories import KITCHEN, TEXT, span, write_pair
 
 import scant
 from scant.labels.origins import origins
@@ -115,10 +115,26 @@ def test_evaluate_refuses_brat_files_of_training_texts(cli, cli_json):
 
 def test_a_plain_text_is_reported_as_a_prediction(cli):
     html = page(cli, "nets.txt")
-    assert "These are a model’s predictions" in html and "<h1>nets.txt</h1>" in html
-    assert (
-        f"{len(scant.segment(STORY))} predicted scenes" in html and '<mark title="the prediction: VDL' in html
-    )
+    assert "These are a model’s predictions" in html and f">{scant.analyze(STORY).title}</h1>" in html
+    assert f"{len(scant.analyze(STORY).scene_rows)} predicted scenes" in html
+    for subject in "Scenes", "Casts", "Places and times", "Visual language":
+        assert f"<dt>{subject}</dt>" in html
+    assert "Predicted by" not in html
+
+
+def test_the_page_says_which_layers_were_added_to_annotated_scenes(cli):
+    write_pair(Path("gold"), span("T1", "SDS", "Orla...bait."), span("T2", "Time", "dawn"))
+    cli("analyze", "gold", "-o", "full")
+    html = page(cli, "full")
+    assert "<dt>Visual language</dt>" in html and "<dt>Scenes</dt>" not in html
+    assert "visual language here are a model’s predictions" in html and "predicted scene" not in html
+
+
+def test_another_model_is_not_given_the_shipped_models_figures(cli):
+    cli("train", "even", write_pair(Path("gold"), KITCHEN), "-o", "model")
+    cli("segment", "nets.txt", "--model", "model", "-o", "even")
+    html = page(cli, "even")
+    assert "Predicted by even" in html and "in 100" not in html
 
 
 def test_plain_texts_go_beside_annotations(cli):
@@ -141,4 +157,4 @@ def test_a_brat_file_counts_as_a_prediction_until_it_is_corrected(cli, project):
 def test_an_unreadable_plain_text_is_named(cli):
     Path("old.txt").write_bytes(b"\0\1\2\xff")
     assert "old.txt: it is not text" in cli("report", ".", "-o", "page.html", code=1).stderr
-    assert "1 text" in page(cli, ".", "--skip-invalid")
+    assert page(cli, ".", "--skip-invalid").count("<article") == 1

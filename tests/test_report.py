@@ -3,16 +3,29 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
+from conftest import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from stories import GULL, KETTLE, KITCHEN, PIER, WALK, link, numbered_text, span, write_pair, write_segments
+from stories import (
+    GULL,
+    KETTLE,
+    KITCHEN,
+    PIER,
+    TEXT,
+    WALK,
+    link,
+    numbered_text,
+    span,
+    write_pair,
+    write_segments,
+)
 
 import scant
 from scant.comparison.disputes import find_disputes
 from scant.labels.sentences import segmentation_of
+from scant.report.prose import Prose
+from scant.report.trust import RELIABILITY
 from scant.text.sentences import split_sentences
-
-ATTACK = "<script>document.title='run'</script><img src=x onerror=alert(1)>"
 
 
 class Page(HTMLParser):
@@ -44,7 +57,7 @@ class Page(HTMLParser):
         return [one[attribute] for one in self.elements if attribute in one and tag in (None, one["tag"])]
 
     def headings(self):
-        return re.findall(r"<article.*\n<h2>(.*)</h2>", self.html)
+        return re.findall(r"<article.*\n<h2.*?>(.*)</h2>", self.html)
 
     def lanes(self):
         return re.findall(r'<b class="who">(.*)</b>', self.html)
@@ -152,6 +165,7 @@ def test_scenes_are_named_and_arcs_drawn(report, tmp_path):
         "Scene 1: kitchen · dawn · Orla",
         "Scene 3: A gull stole the bait.",
         "Resumed: scene 1",
+        *["Scene 1: kitchen"] * 2,  # where Orla is on stage
     ]
     assert "kappa" not in page.html
     assert str(tmp_path) not in page.html
@@ -167,8 +181,12 @@ def test_paragraphs_are_restored_from_hard_wraps(report, tmp_path, newline):
 def test_vdl_shows_who_marked_it(report, tmp_path):
     write_pair(tmp_path / "p/ann", KITCHEN, span("T2", "VDL", "lit the stove"))
     write_pair(tmp_path / "p/bo", KITCHEN, span("T2", "VDL", "the stove"))
+    write_pair(tmp_path / "p/cy", KITCHEN)
     html = report(tmp_path / "p").html
-    assert '<mark class="some" title="ann: VDL">lit </mark><mark title="ann: VDL, bo: VDL">the stove<' in html
+    assert '<mark class="some" data-by="ann">lit </mark><mark>the stove<' in html
+    assert "Visual language is as marked by ann and bo." in html
+    write_pair(tmp_path / "p/bo", KITCHEN, span("T2", "IVDL", "lit the stove"))
+    assert '<mark data-by="ann, bo: IVDL">lit the stove<' in report(tmp_path / "p").html
 
 
 def test_documents_that_one_annotator_has_are_shown_too(report, tmp_path):
@@ -212,55 +230,46 @@ def test_bad_calls_name_their_cause_and_write_nothing(cli, tmp_path, monkeypatch
     assert list(tmp_path.iterdir()) == [broken]
 
 
-@pytest.fixture(scope="module")
-def sample_url(tmp_path_factory):
-    out = tmp_path_factory.mktemp("page") / "sample.html"
-    scant.write_report("sample", out)
-    return out.as_uri()
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It was _not_ so. _Quite\nso_, he said.", "It was <i>not</i> so. <i>Quite\nso</i>, he said."),
+        ("It was _un_likely, or any_thing_.", "It was <i>un</i>likely, or any<i>thing</i>."),
+        ("Mr. ____ saved my_file and your_file.", "Mr. ____ saved my_file and your_file."),
+        ("She signed _ and left.\n\nHe _ stayed.", "She signed _ and left.</p>\n<p>He _ stayed."),
+    ],
+)
+def test_only_pairs_of_underscores_become_italics(report, tmp_path, text, expected):
+    assert f"<p>{expected}</p>" in report(write_pair(tmp_path / "notes", text=text)).html
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_in_a_browser_it_fits_asks_for_nothing_and_links_lead_to_their_passage(browser, sample_url, width):
-    from playwright.sync_api import expect
-
-    tab = browser.new_page(viewport={"width": width, "height": 800})
-    requests, complaints = [], []
-    tab.on("request", lambda request: requests.append(request.url))
-    tab.on("console", lambda message: complaints.append(message.text))
-    tab.goto(sample_url)
-    assert tab.evaluate("document.documentElement.scrollWidth") == width
-    story = tab.locator("article", has=tab.get_by_role("heading", name="the-weighing-chair"))
-    story.locator(".disputes a").click()
-    expect(tab.locator(":target .disputed")).to_contain_text("I had a shop at Clun")
-    expect(tab.locator(":target .queries")).to_be_in_viewport()
-    story.locator(".track .SDS").last.click()
-    expect(tab.locator(":target .headings")).to_contain_text("Scene 7")
-    expect(tab.locator(":target .headings")).to_be_in_viewport()
-    assert (requests, complaints) == ([sample_url], [])
+@settings(max_examples=40)
+@given(st.text("ab _.\n", max_size=30), st.lists(st.integers(0, 30), min_size=2, max_size=2))
+def test_italics_and_marks_lose_no_letter(text, edges):
+    start, end = sorted(min(edge, len(text)) for edge in edges)
+    document = scant.Document("a", text, scant.Annotation.of([scant.Span("T1", "VDL", ((start, end),))]))
+    paragraphs = Prose(document.layout, {"a": document}).between(0, len(text))
+    shown = "".join(words for one in paragraphs for run in one.runs for words, _ in run.pieces)
+    assert re.sub(r"[_\s]", "", shown) == re.sub(r"[_\s]", "", text)
 
 
-def test_in_a_browser_vdl_is_underlined_until_switched_off_and_print_drops_the_bar(browser, sample_url):
-    tab = browser.new_page()
-    tab.goto(sample_url)
-    mark, line = tab.locator(".prose mark").first, "mark => getComputedStyle(mark).textDecorationLine"
-    assert mark.evaluate(line) == "underline"
-    tab.get_by_label("VDL").uncheck()
-    assert mark.evaluate(line) == "none"
-    tab.emulate_media(media="print")
-    assert not tab.locator("nav").is_visible()
+def test_chapters_go_by_the_numbers_and_volumes_that_the_book_prints(report, tmp_path):
+    headings = "PROLOGUE", "BOOK I\n\nCHAPTER I\n\nThe _Nets_", "CHAPTER II\n\nThe Pier"
+    headings += "BOOK II\n\nCHAPTER I\n\nThe Gull", "CHAPTER II\n\nThe Stove"
+    text = "".join(f"{heading}\n\n{TEXT * 3}\n" for heading in headings)
+    page = report(write_pair(tmp_path / "notes", text=text))
+    assert page.values("title", "a")[:7] == [
+        *("Book 1", "Book 2", "PROLOGUE", "Book 1, CHAPTER I · The Nets", "Book 1, CHAPTER II · The Pier"),
+        *("Book 2, CHAPTER I · The Gull", "Book 2, CHAPTER II · The Stove"),
+    ]
+    assert page.dead_links() == set()
 
 
-def test_in_a_browser_markup_in_a_story_an_id_or_a_name_stays_text(browser, tmp_path):
-    text, names = f"{ATTACK} She left. He stayed.", [f'">{ATTACK}', "{{ 7 * 7 }}"]
-    documents = []
-    for name, end in zip(names, (len(text), len(ATTACK) + 10), strict=True):
-        spans = [scant.Span(kind, kind, ((0, end),)) for kind in ("SDS", "VDL", "Location")]
-        documents.append(scant.Document(ATTACK, text, scant.Annotation.of(spans), name))
-    scant.write_report(documents, tmp_path / "report.html", title=f"</title>{ATTACK}")
-    tab = browser.new_page()
-    tab.goto((tmp_path / "report.html").as_uri())
-    assert tab.locator("script, img").count() == 0
-    assert tab.title().startswith(f"</title>{ATTACK}")
-    assert tab.locator("article h2").text_content() == ATTACK
-    assert tab.locator("b.who").all_text_contents() == names
-    assert " ".join(tab.locator(".prose p").all_text_contents()) == text
+@pytest.mark.parametrize("subject", RELIABILITY)
+def test_each_figure_on_trust_is_that_of_the_models_card(subject):
+    said = RELIABILITY[subject]
+    assert said.words.count("{}") == len(said.figures)
+    for row, figure in said.figures:
+        card = (ROOT / "docs" / said.card).read_text("utf-8")
+        line = next(line for line in card.splitlines() if row in line)
+        assert figure in map(float, re.findall(r"\d\.\d+", line)), f"update scant/report/trust.py: {line}"

@@ -16,7 +16,7 @@ from scant.cli.common import PATH, example, list_option, note, reading_options, 
 @click.option(
     "-o", "--output", "out", metavar="FILE.html", type=PATH, required=True, help="The page to write."
 )
-@click.option("--title", metavar="TEXT", help="The page's heading. Default: the names of the sources.")
+@click.option("--title", metavar="TEXT", help="The page's heading. Default: the name of the text or sources.")
 @click.option(
     "--window",
     type=click.IntRange(min=0),
@@ -28,10 +28,10 @@ from scant.cli.common import PATH, example, list_option, note, reading_options, 
 @seed_option
 @reading_options
 def command(sources: tuple[str, ...], out: str, **options: Any) -> None:
-    """Write an offline page of timelines, texts and disputes.
+    """Write an offline page of a book at a glance, or of disputes.
 
-    A .txt, EPUB, HTML or TEI file, or a folder of them with no annotations, is shown with predicted scenes
-    and VDL.
+    A .txt, EPUB, HTML or TEI file, or a folder of them with no annotations, is shown with predicted
+    scenes, casts, places, times and VDL.
     """
     scant.write_report(sources, out, **options)
     if out != "-":

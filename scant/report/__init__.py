@@ -1,1 +1,1 @@
-"""Results to HTML; no computation."""
+"""The page of `scant report`: documents laid out for reading, and the templates that set them."""

@@ -34,8 +34,7 @@ def is_plain(source: Source) -> bool:
 
 def predicted(paths: Sequence[str], skip_invalid: bool, jobs: int | None) -> Corpus:
     """All plain texts together, as one more source."""
-    from scant.models.cache import ModelSource
-    from scant.pipeline.steps import SHIPPED_SEGMENTER, SHIPPED_TAGGER, FindScenes, FindVdl
+    from scant.pipeline.completion import AddMissingLayers
 
     texts = find_texts(paths)
     # Before the models' work, not after. Most of a large EPUB is pictures.
@@ -44,24 +43,12 @@ def predicted(paths: Sequence[str], skip_invalid: bool, jobs: int | None) -> Cor
         for one in texts.entries
     )
     _require_one_page(sum(sizes))
-    steps = (
-        FindScenes(ModelSource.of("scenes", SHIPPED_SEGMENTER)),
-        FindVdl(ModelSource.of("vdl", SHIPPED_TAGGER)),
-    )
     documents = []
-    for entry, document in Pipeline(texts, steps, jobs, skip_invalid).documents():
+    for entry, document in Pipeline(texts, (AddMissingLayers(),), jobs, skip_invalid).documents():
         documents.append(document)
         for doubt in document.layout.contents.doubts:
             warnings.warn(f"{entry.text_path}: {doubt}", ScantWarning, stacklevel=2)
     return Corpus.of(documents, PREDICTION)
-
-
-def book_title(corpus: Corpus) -> str:
-    """That of its only book, with the author, if the file names one."""
-    metadata = next(iter(corpus)).metadata if len(corpus) == 1 else {}
-    return ", by ".join(
-        metadata[key] for key in ("title", "author") if key in metadata and "title" in metadata
-    )
 
 
 def gather(corpora: Sequence[Corpus]) -> list[Panel]:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
 
-from scant.comparison.disputes import Dispute, find_disputes
-from scant.comparison.pairs import Panel, leading, read_sources, short_name
+from scant.comparison.pairs import read_sources, short_name
 from scant.corpus.dataset import Corpus
 from scant.corpus.loader import ReadingOptions
 from scant.corpus.overwriting import require_replaceable
@@ -21,10 +21,11 @@ from scant.corpus.stats import stats
 from scant.errors import UsageError
 from scant.metrics.averages import require_seed
 from scant.package import VERSION
-from scant.report.contents import PREDICTION, book_title, gather, is_plain, named_by_annotator, predicted
-from scant.report.passages import Section, cut_passages
-from scant.report.timeline import Lane, draw_lane, opening_words, share
-from scant.schema import VDL_LAYER
+from scant.report.contents import gather, is_plain, named_by_annotator, predicted
+from scant.report.prose import direction, reorders
+from scant.report.scale import labelled
+from scant.report.story import Story, lay_out
+from scant.report.trust import RELIABILITY, models_by_subject
 from scant.util import parallel
 from scant.util.checks import as_list
 from scant.util.messages import counted
@@ -33,26 +34,6 @@ from scant.util.tables import Table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-class _Placed(NamedTuple):
-    """A dispute, with its place on the timeline and the opening words of each sentence that it names."""
-
-    number: int
-    dispute: Dispute
-    left: float
-    quotes: Mapping[int, str]
-
-
-@dataclass(frozen=True, slots=True)
-class _Story:
-    id: str
-    sentences: int
-    lanes: Sequence[Lane]
-    disputes: Sequence[_Placed]
-    passages: Sequence[Section]
-    visual_annotators: int
-    """How many annotators marked any VDL, so that one who left that layer out does not count as differing."""
 
 
 def write_report(
@@ -65,13 +46,13 @@ def write_report(
     annotator: str | Iterable[str] = (),
     **options: Unpack[ReadingOptions],
 ) -> None:
-    """Write one offline page of timelines, texts and disputes.
+    """Write one offline page with each text at a glance, its cast and scenes, any disputes, and the text.
 
     Args:
         source: A source, or a list of them that each stand for an annotator. A text with no annotation is
             shown with the shipped models' predictions.
         out: The `.html` file to write.
-        title: The page's heading. By default it names the sources.
+        title: The page's heading. By default it names the text, or the sources of several.
         window: Boundaries at most so many sentences apart are a near miss.
         seed: For the chance level and the intervals of agreement.
         annotator: Show only these annotators.
@@ -98,44 +79,42 @@ def write_report(
     names = [short_name(name) for name in (*(corpus.name for corpus in corpora), *map(str, plain))]
     if plain:
         corpora.append(predicted(list(map(str, plain)), options.get("skip_invalid", False), jobs))
-        title = title or (None if annotated else book_title(corpora[0]))
     if len(corpora) == 1:
         corpora = [corpora[0].in_full()]
     panels = gather(corpora)
     compared = any(len(panel.entries) > 1 for panel in panels)
-    stories = list(parallel.run(partial(_lay_out, window), panels, jobs, doing="laying out"))
-    page = _render(
-        title=title or ", ".join(dict.fromkeys(names)),
+    stories = list(parallel.run(partial(lay_out, window), panels, jobs, doing="laying out"))
+    page = _template().generate(
+        version=VERSION,
+        title=title or _book_title(stories) or ", ".join(dict.fromkeys(names)),
         descriptions=[corpus.release.manifest.description for corpus in corpora if corpus.release],
         annotators=list(dict.fromkeys(name for panel in panels for name in panel.entries)),
         stories=stories,
-        models=list(dict.fromkeys(lane.model for story in stories for lane in story.lanes)),
+        lanes=(lanes := [lane for story in stories for lane in story.lanes]),
+        predicted=(models := models_by_subject(lane.predictions for lane in lanes)),
+        shipped=any(RELIABILITY[subject].model in names for subject, names in models.items()),
+        neighbours=_neighbouring_disputes(stories),
         agreement=_agreement(corpora, window, seed, jobs) if compared else [],
         counts=[table for corpus in corpora for table in _counts(corpus, jobs)],
         window=window,
-        prediction=PREDICTION,
     )
     with open_output(out) as stream:
         stream.writelines(part.encode(errors="backslashreplace") for part in page)
 
 
-def _lay_out(window: int, panel: Panel) -> _Story:
-    sides = panel.read()
-    text = leading(side.document for side in sides.values()).text
-    sentences = next(iter(sides.values())).labels.sentences
-    lanes = [draw_lane(name, side) for name, side in sides.items()]
-    disputes = find_disputes({name: side.labels for name, side in sides.items()}, window)
-    placed = [
-        _Placed(
-            number,
-            dispute,
-            share(sentences, dispute.start),
-            {at: opening_words(text, sentences, at) for at in (dispute.start, *dispute.cuts.values())},
-        )
-        for number, dispute in enumerate(disputes, 1)
-    ]
-    visual = sum(VDL_LAYER in side.document.layers for side in sides.values())
-    return _Story(panel.id, len(sentences), lanes, placed, list(cut_passages(sides, lanes, disputes)), visual)
+def _book_title(stories: Sequence[Story]) -> str | None:
+    if len(stories) != 1:
+        return None
+    name, author = stories[0].name, stories[0].guide.book.author
+    return f"{name}, by {author}" if author and stories[0].is_predicted else name
+
+
+def _neighbouring_disputes(stories: Sequence[Story]) -> dict[int, tuple[str | None, str | None]]:
+    """For each text with disputes, the anchors of the last dispute before it and of the first after it."""
+    disputed = {number: len(one.disputes) for number, one in enumerate(stories, 1) if one.disputes}
+    before = [None, *(f"t{number}-d{count}" for number, count in disputed.items())]
+    after = [*(f"t{number}-d1" for number in disputed), None][1:]
+    return dict(zip(disputed, zip(before, after, strict=False), strict=False))
 
 
 def _agreement(corpora: Sequence[Corpus], window: int, seed: int, jobs: int | None) -> list[Table]:
@@ -149,7 +128,20 @@ def _counts(corpus: Corpus, jobs: int | None) -> list[Table]:
     return [replace(table, title=f"What {short_name(corpus.name)} holds") for table in tables]
 
 
-def _render(**content: object) -> Iterator[str]:
+def _isolated(words: str) -> Markup:
+    """Somebody's words, kept from changing the order of those around them."""
+    return (
+        Markup('<bdi dir="{}">{}</bdi>').format(direction(words), words) if reorders(words) else escape(words)
+    )
+
+
+def _isolated_plainly(words: str) -> str:
+    """The same for a tooltip, which takes no markup."""
+    return f"\u2068{words}\u2069" if reorders(words) else words
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("scant.report"),
         autoescape=True,
@@ -157,5 +149,6 @@ def _render(**content: object) -> Iterator[str]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["counted"] = counted
-    return environment.get_template("page.html").generate(version=VERSION, **content)
+    environment.filters |= {"counted": counted, "bdi": _isolated, "plain_bdi": _isolated_plainly}
+    environment.globals |= {"labelled": labelled, "RELIABILITY": RELIABILITY}
+    return environment.get_template("page.html")

@@ -3,35 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from textwrap import shorten
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from scant.annotation import Link, Scene, Span
 from scant.comparison.pairs import Side
-from scant.document import Document
-from scant.labels.origins import origins
-from scant.schema import LAYER_OF, NON_SCENE, SDS, SEQUENCE
+from scant.report.prose import excerpt
+from scant.report.scale import Scale
+from scant.report.trust import Predictions, predictions_in
+from scant.schema import NON_SCENE, SDS, SEQUENCE
 from scant.segmentation import Segment
-from scant.text.offsets import Range
 
 RESUMED = "resumed"
-_LONGEST_NAME = 90
-_QUOTED_CHARACTERS = 60
+_LONGEST_NAME = 60
+_MOST_NAMES = 8
 
 
 class SceneName(NamedTuple):
-    place: str = ""
-    time: str = ""
-    characters: str = ""
+    places: tuple[str, ...] = ()
+    times: tuple[str, ...] = ()
+    characters: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """An SDS or an ST. `left` and `right` are percentages of the text."""
+    """An SDS, an ST or story in no scene. `left` and `right` are percentages of the text."""
 
     type: str
     sentence: int
+    part: int
     left: float
     right: float
     opening: str
@@ -59,53 +59,37 @@ class Lane:
     blocks: Sequence[Block]
     arcs: Sequence[Arc]
     scenes: int
-    model: str | None
-    """The model whose prediction this is, if nobody has changed it or added to it."""
+    predictions: Predictions
 
 
-def draw_lane(annotator: str, side: Side) -> Lane:
+def draw_lane(annotator: str, side: Side, scale: Scale) -> Lane:
     document, labels = side
     names = {scene.id: _name(scene, document.text) for scene in document.scenes}
     numbers = {scene: number for number, scene in enumerate(names, 1)}
 
     def block(segment: Segment) -> Block:
         return Block(
-            segment.type,
-            segment.first,
-            share(labels.sentences, segment.first),
-            share(labels.sentences, segment.last + 1),
-            opening_words(document.text, labels.sentences, segment.first),
-            numbers.get(segment.scene or ""),
-            names.get(segment.scene or "", SceneName()),
+            *(segment.type, segment.first, scale.part_at(segment.first)),
+            *(scale.before(segment.first), scale.before(segment.last + 1), scale.opening(segment.first)),
+            *(numbers.get(segment.scene or ""), names.get(segment.scene or "", SceneName())),
         )
 
-    marked = [(segment, block(segment)) for segment in labels.segments if segment.type != NON_SCENE]
-    scenic = [(segment.scene, drawn) for segment, drawn in marked if segment.type == SDS]
-    arcs = list(_arcs(scenic, document.links))
+    drawn = [(segment, block(segment)) for segment in _told(labels.segments, scale.layout.roles)]
+    arcs = list(_arcs([(segment.scene, one) for segment, one in drawn if one.type == SDS], document.links))
     for arc in arcs:
         arc.target.arrivals.append(arc)
-    return Lane(annotator, [drawn for _, drawn in marked], arcs, len(names), _model(document))
+    return Lane(annotator, [one for _, one in drawn], arcs, len(names), predictions_in(document))
 
 
-def _model(document: Document) -> str | None:
-    annotation = document.annotation
-    untouched = [origin for origin in sorted(origins(annotation)) if origin.is_untouched(annotation)]
-    layers = {origin.layer for origin in untouched}
-    if any(LAYER_OF.get(span.type) not in layers for span in annotation.spans) or document.links:
-        return None
-    return " and ".join(dict.fromkeys(origin.model for origin in untouched)) or None
-
-
-def share(sentences: Sequence[Range], number: int) -> float:
-    """How much of the text lies before a sentence, as a percentage."""
-    if number == len(sentences):
-        return 100
-    return 100 * (sentences[number][0] - sentences[0][0]) / (sentences[-1][1] - sentences[0][0])
-
-
-def opening_words(text: str, sentences: Sequence[Range], number: int) -> str:
-    start, end = sentences[number]
-    return _shortened(text[start : min(end, start + 10 * _QUOTED_CHARACTERS)], _QUOTED_CHARACTERS)
+def _told(segments: Iterable[Segment], roles: Sequence[str]) -> Iterator[Segment]:
+    """Outside the marked segments only the story counts: a heading or a licence is no summary."""
+    for segment in segments:
+        if segment.type != NON_SCENE:
+            yield segment
+            continue
+        for is_story, run in groupby(range(segment.first, segment.last + 1), lambda n: roles[n] == "prose"):
+            if is_story and (numbers := list(run)):
+                yield Segment(NON_SCENE, numbers[0], numbers[-1])
 
 
 def _arcs(scenic: Sequence[tuple[str | None, Block]], links: Iterable[Link]) -> Iterator[Arc]:
@@ -129,14 +113,14 @@ def _name(scene: Scene, text: str) -> SceneName:
     return SceneName(*(_mentions(spans, text) for spans in (scene.locations, scene.times, scene.characters)))
 
 
-def _mentions(spans: Iterable[Span], text: str) -> str:
+def _mentions(spans: Iterable[Span], text: str) -> tuple[str, ...]:
     distinct: dict[str, str] = {}
     for span in spans:
-        quote = span.name(text) or ""
+        quote = excerpt(span.name(text) or "", _LONGEST_NAME)
         distinct.setdefault(quote.casefold(), quote)
-    return _shortened(", ".join(distinct.values()), _LONGEST_NAME)
-
-
-def _shortened(words: str, width: int) -> str:
-    short = shorten(words, width, placeholder="…")
-    return short if short != "…" else words[:width] + "…"  # a script without spaces
+    names = tuple(distinct.values())
+    return (
+        names
+        if len(names) <= _MOST_NAMES
+        else (*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} more")
+    )
