@@ -21,5 +21,7 @@ def write_tiny_encoder(folder, words=()):
         vocab_size=len(vocabulary), max_position_embeddings=64, initializer_range=0.1, **SIZES
     )
     BertModel(config).save_pretrained(folder)
-    BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+    tokenizer = BertTokenizer(vocab=vocabulary, do_lower_case=False)
+    tokenizer.backend_tokenizer.enable_truncation(4)  # as some published ones are saved
+    tokenizer.save_pretrained(folder)
     return str(folder)

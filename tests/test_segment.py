@@ -1,7 +1,6 @@
 """`scant segment` and `scant.segment`, with the shipped weights and with models trained here."""
 
 import csv
-import json
 import subprocess
 import sys
 import textwrap
@@ -230,34 +229,6 @@ def test_another_scene_model_keeps_to_the_layout_too():
     outline = scant.segment(TITLE_PAGE + BOOK, scant.train("even", "sample"), scenes=5)
     assert len(outline) == 5
     assert [one.type for one in outline.passages if not one.scene] == ["front-matter", *["heading"] * 3]
-
-
-def test_training_learns_the_labels_and_records_the_unlabelled_texts(cli, tmp_path):
-    pytest.importorskip("transformers", reason="run `pip install '.[bert]'`")
-    from encoders import write_tiny_encoder
-
-    # This annotator cuts where the shipped model would not.
-    cut = STORY.index('"Across')
-    spans = [scant.Span("T1", "SDS", ((0, cut - 2),)), scant.Span("T2", "SDS", ((cut, len(STORY) - 1),))]
-    gold = [scant.Document("story", STORY, scant.Annotation.of(spans))]
-    unlabelled = write(tmp_path / "plain" / "shop.txt", SHOP)
-    chosen = {"encoder": write_tiny_encoder(tmp_path / "encoder"), "unlabelled": str(unlabelled.parent)}
-    chosen |= {"teachers": 2, "teacher_epochs": 2, "epochs": 60, "size": 16, "hidden": 16, "threshold": 0.5}
-    scant.train("segmenter", gold, tmp_path / "model", settings=chosen)
-    found = scant.segment(STORY, tmp_path / "model").annotation.spans
-    assert [span.fragments for span in found] == [span.fragments for span in gold[0].spans]
-    assert len(json.loads((tmp_path / "model" / "model.json").read_bytes())["trained_on"]["texts"]) > 1
-    cli(
-        "segment",
-        write(tmp_path / "shop.txt", SHOP.replace("\n", "\r\n")),
-        "--model",
-        tmp_path / "model",
-        "-o",
-        tmp_path / "out",
-    )
-    assert "was trained on shop" in cli("evaluate", tmp_path / "out", tmp_path / "out", code=1).stderr
-    with pytest.raises(scant.ScantError, match="holds the held-out text"):
-        scant.train("segmenter", "sample:train", dev=[scant.segment(SHOP).document], settings=chosen)
 
 
 @pytest.mark.parametrize(

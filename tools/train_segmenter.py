@@ -1,27 +1,27 @@
-"""Retrain the shipped scene segmenter: `python tools/train_segmenter.py NOVELS OUT`.
+"""Retrain both shipped segmenters: `python tools/train_segmenter.py OUT`, with classics@2.0.0 fetched.
 
-NOVELS is a folder with the files that classics@1.0.0 was cut from, whose addresses are in its manifest, and
-those in OTHER_BOOKS. The teachers label these and the books of the train split, and no other.
+It needs no GPU, and 10 GB in OUT/checkpoints. If it is stopped, run it again and it goes on where it was.
+The models are then in OUT/accurate and OUT/segmenter.
 """
 
-from retraining import retrain
+import os
+import sys
+from pathlib import Path
 
-from scant.corpus.manifest import Original
+import scant
 
-SETTINGS = {"unlabelled": "books", "teachers": 5, "epochs": 36}
-LITBANK = (
-    "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original"
-)
-OTHER_BOOKS = {
-    "1327_elizabeth_and_her_german_garden.txt": (
-        "60164759791372183711037b684e8d2b3dcecb8140f98606dce462a6454156c3"
-    ),
-    "238_dear_enemy.txt": "f86316f2360fff283ac5dd93b59013ef2fcd9bdca317a66985ed106aeb81839b",
-    "876_life_in_the_ironmills_or_the_korl_woman.txt": (
-        "48db9d8a09ba5c34ddf9571f37d1aeaad055344d7f5f6b4a5b9f3c13a6998342"
-    ),
+RECIPES = {
+    "accurate": {"revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"},
+    "segmenter": {"teacher": "accurate"},
 }
 
 if __name__ == "__main__":
-    others = {name: Original(f"{LITBANK}/{name}", digest) for name, digest in OTHER_BOOKS.items()}
-    retrain("segmenter", SETTINGS, other_books=others, usage=__doc__)
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    corpus = scant.read("classics@2.0.0")
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
+    os.chdir(sys.argv[1])  # the settings are saved, so they must name no path of this machine's
+    for name, settings in RECIPES.items():
+        if not Path(name).exists():
+            model = scant.train(name, corpus, name, settings={**settings, "checkpoints": "checkpoints"})
+            print(f"{name}: {model.tuned}")

@@ -10,7 +10,7 @@ grain_options = together(
     click.option(
         "--granularity",
         metavar="G",
-        help="A multiple of the usual number of cuts, or coarse (0.5), medium (1) or fine (2).",
+        help="coarse (cuts of grade 3), medium (2 and 3; default), fine (all), or a multiple of medium.",
     ),
     click.option(
         "--scenes", type=click.IntRange(min=1), metavar="N", help="Make exactly N scenes of each text."

@@ -12,7 +12,9 @@ from scant.text.language import is_plainly_not_english
 
 def suggested(text: EditedText, annotation: Annotation, layer: str) -> Annotation:
     """With the models' marks in place of that layer. They get new ids, and so nobody's notes."""
+    from scant.models.cache import ModelSource
     from scant.pipeline.completion import AddMissingLayers
+    from scant.pipeline.steps import EVERY_CUT, SHIPPED_SEGMENTER, FindScenes
 
     if is_plainly_not_english(text.text):
         raise EditError("This text is not in English, and the shipped models read nothing else.")
@@ -20,7 +22,8 @@ def suggested(text: EditedText, annotation: Annotation, layer: str) -> Annotatio
     if layer == ENTITY_LAYER and not annotation.select(SDS):
         raise EditError("Entities are found scene by scene. Mark the scenes first, or have them suggested.")
     scenes = Annotation.of(segments, annotation.relations) if layer == ENTITY_LAYER else Annotation()
-    step = AddMissingLayers(layers=(layer, LINK_LAYER) if layer == SEGMENT_LAYER else (layer,))
+    cutting = FindScenes(ModelSource.of("scenes", SHIPPED_SEGMENTER), EVERY_CUT)
+    step = AddMissingLayers(cutting, layers=(layer, LINK_LAYER) if layer == SEGMENT_LAYER else (layer,))
     found = step(Document("text", text.text, scenes, layout=text.layout)).annotation
     if not (spans := found.select(*LAYERS[layer])):
         raise EditError("The model found nothing to mark here.")

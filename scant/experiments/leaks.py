@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from scant.errors import ScantError
 from scant.experiments.folds import Fold
 from scant.models.examples import Labelled
-from scant.models.registry import AnyModel
+from scant.models.registry import AnyModel, load_model
 from scant.models.unlabelled import read_unlabelled
 
 
@@ -35,6 +35,8 @@ def refuse_seen_texts(
         unlabelled = getattr(model.settings, "unlabelled", "")
         for _ in read_unlabelled(unlabelled, (document for _, document in scored.values())):
             pass  # reading them is the check
+        for name in model.builds_on:
+            refuse_seen_texts(f"{name}, on which {label} builds,", load_model(name), examples, plan)
         return
     trained = [document.id for _, document in scored.values() if model.has_seen(document.layout)]
     dev_texts = model.provenance.dev_texts

@@ -55,6 +55,8 @@ class Model(ABC, Generic[Settings, Features]):
     settings_type: type[Settings]
     tunable: ClassVar[tuple[str, ...]] = ()
     """The settings that are chosen on dev while `tune` is on. Giving one of them turns it off."""
+    retired_settings: ClassVar[tuple[str, ...]] = ()
+    """Settings of training that a saved model may still name."""
 
     def __init__(self, name: str, settings: Settings, seed: int = 0) -> None:
         self.name = name
@@ -66,7 +68,7 @@ class Model(ABC, Generic[Settings, Features]):
         self.tuned: dict[str, Any] = {}
         """The values that `fit` chose on dev."""
         self.unlabelled_checksums: list[str] = []
-        """The checksums of any unlabelled texts that `fit` learnt from."""
+        """The checksums of the texts that `fit` learnt from besides its examples."""
 
     def __repr__(self) -> str:
         trained = f"trained on {self.provenance.corpus}" if self.provenance else "untrained"
@@ -76,6 +78,11 @@ class Model(ABC, Generic[Settings, Features]):
     def finds_spans(self) -> bool:
         """False if its spans only stand for the classes of whole sentences."""
         return True
+
+    @property
+    def builds_on(self) -> list[str]:
+        """The trained models that its training uses. It knows whatever texts they know."""
+        return []
 
     def require_resources(self) -> None:
         """Raise if something that it needs is not installed. This is asked before any long work starts."""

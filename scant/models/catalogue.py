@@ -47,6 +47,9 @@ MODELS = {
     "segmenter": CatalogueEntry(
         "segmenter.model:Segmenter", "The shipped scene segmenter: small, quick and offline."
     ),
+    "accurate": CatalogueEntry(
+        "segmenter.accurate:AccurateSegmenter", "Its teacher, over a frozen RoBERTa: better, and far slower."
+    ),
     "vdl": CatalogueEntry(
         "tagger.model:VdlTagger", "The shipped VDL tagger: spans, with no outside resources."
     ),

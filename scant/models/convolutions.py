@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
+from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
@@ -35,11 +36,11 @@ class CueEmbeddings(nn.Module):
 class PieceEmbeddings(nn.Module):
     """The pretrained vectors stay fixed, so that an unseen word stays close to similar words."""
 
-    def __init__(self, pretrained: Tensor, size: int) -> None:
+    def __init__(self, pretrained: Tensor, size: int, inner: int = 512) -> None:
         super().__init__()
         self.pretrained = nn.Buffer(functional.layer_norm(pretrained, pretrained.shape[1:]), persistent=False)
         self.projection = nn.Sequential(
-            nn.Linear(pretrained.shape[1], 1024), nn.GELU(), nn.Linear(1024, size), nn.Tanh()
+            nn.Linear(pretrained.shape[1], inner), nn.GELU(), nn.Linear(inner, size), nn.Tanh()
         )
 
     def forward(self, pieces: Tensor) -> Tensor:
@@ -60,6 +61,22 @@ class QuantisedEmbeddings(nn.Module):
 
     def forward(self, pieces: Tensor) -> Tensor:
         return self.rows[pieces].float() / 127
+
+
+class WordProjection(nn.Module):
+    """Takes a frozen encoder's vectors to the network's size. A few of their dimensions dwarf the rest."""
+
+    def __init__(self, width: int, size: int) -> None:
+        super().__init__()
+        self.mean, self.spread = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
+        self.linear = nn.Linear(width, size)
+
+    def standardise(self, sample: ArrayLike) -> None:
+        spread, self.mean = torch.std_mean(torch.tensor(sample).float(), 0, correction=0)
+        self.spread = spread + 1e-2
+
+    def forward(self, vectors: Tensor) -> Any:
+        return self.linear((vectors - self.mean.to(vectors)) / self.spread.to(vectors))
 
 
 class ConvolutionalEncoder(nn.Module):
@@ -98,21 +115,26 @@ def as_onnx(network: nn.Module, **sample: Tensor) -> bytes:
     for module in list(frozen.modules()):
         if isinstance(module, ConvolutionalEncoder) and isinstance(module.vectors, PieceEmbeddings):
             module.vectors = module.vectors.quantised()
-    exported: Any = io.BytesIO()
+    # Without folding, the weights keep their names, for `weights_in`.
+    return _in_half_the_bytes(exported(frozen, sample, fold=False))
+
+
+def exported(network: nn.Module, sample: dict[str, Tensor], fold: bool) -> onnx.ModelProto:
+    stream: Any = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about batches of other sizes, which it never gets
         torch.onnx.export(
-            frozen,
+            network,
             tuple(sample.values()),
-            exported,
+            stream,
             input_names=list(sample),
             output_names=[OUTPUT_NAME],
             dynamic_axes={name: {0: f"{name} rows"} for name in (*sample, OUTPUT_NAME)},
-            do_constant_folding=False,  # so the weights keep their names, for `weights_in`
+            do_constant_folding=fold,
             opset_version=18,
             dynamo=False,
         )
-    return _in_half_the_bytes(onnx.load_from_string(exported.getvalue()))
+    return onnx.load_from_string(stream.getvalue())
 
 
 def _in_half_the_bytes(model: onnx.ModelProto) -> bytes:

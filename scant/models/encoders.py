@@ -9,22 +9,25 @@ import torch
 import transformers
 from huggingface_hub import constants
 from safetensors import SafetensorError
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from scant.errors import ScantError
 from scant.models.wordpieces import Vocabulary
 
 
-def load_encoder(source: str, revision: str | None = None, **config: int) -> tuple[Any, Any]:
+def load_encoder(source: str, revision: str | None = None, layers: int | None = None) -> tuple[Any, Any]:
+    """The tokenizer and the encoder: at a `revision`, and with only its first `layers`, if given."""
     constants.HF_HUB_DISABLE_TELEMETRY = True  # the user's program may have loaded it before scant
     # Or transformers would ask a service to convert old weights, and to open a pull request with them.
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         with quietly():
-            encoder = AutoModel.from_pretrained(
-                source, revision=revision, dtype=torch.float32, trust_remote_code=False, **config
-            )
-            tokenizer = AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
+            where: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
+            config = AutoConfig.from_pretrained(source, **where)
+            if layers:
+                config.num_hidden_layers = min(layers, config.num_hidden_layers)
+            encoder = AutoModel.from_pretrained(source, config=config, dtype=torch.float32, **where)
+            tokenizer = AutoTokenizer.from_pretrained(source, **where)
     except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).partition("\n")[0]
         raise ScantError(
@@ -34,11 +37,12 @@ def load_encoder(source: str, revision: str | None = None, **config: int) -> tup
         raise ScantError(f"{source} is not an encoder with a [CLS] token; choose one like BERT or RoBERTa")
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one
         raise ScantError(f"{source} has no tokenizer; save it in the same folder as the encoder")
+    tokenizer.backend_tokenizer.no_padding()  # some are saved with these on
+    tokenizer.backend_tokenizer.no_truncation()
     return tokenizer, encoder
 
 
 def vocabulary_of(tokenizer: Any) -> Vocabulary:
-    tokenizer.backend_tokenizer.no_padding()
     return Vocabulary(tokenizer.backend_tokenizer, tokenizer.sep_token_id)
 
 

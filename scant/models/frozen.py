@@ -1,34 +1,37 @@
 """A pretrained encoder that is never trained: it reads each text once, and gives each word a vector."""
 
-import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 
+from scant.corpus.release import cache_folder
 from scant.models.encoders import load_encoder, widest_window
 from scant.models.prose import Prose
-from scant.models.wordpieces import PLAIN_MARKS, Integers
+from scant.models.quantised import quantised_graph
+from scant.models.wordpieces import PLAIN_MARKS, Integers, session_of
 from scant.text.tokens import TOKENIZERS
 from scant.util.checksums import checksum
+from scant.util.output import replacing
 
 Halves = NDArray[np.float16]
 
-_WINDOW, _MARGIN, _BATCH = 320, 16, 3  # a window's pieces, those that are only context, and windows at once
+_WINDOW, _MARGIN = 320, 10  # a window's pieces, and those at each end that are only context
 
 
 class FrozenEncoder:
     """It is shown no paragraph breaks, so its vectors serve as well for a text that has lost them."""
 
-    def __init__(self, source: str, layers: int, revision: str | None = None) -> None:
-        self.tokenizer, encoder = load_encoder(source, revision=revision, num_hidden_layers=layers)
-        # A CPU without bfloat16 instructions imitates them, which is slower than float32.
-        quick = torch.cpu.get_capabilities().get("avx512_bf16")
-        self.encoder = encoder.to(torch.bfloat16 if quick else torch.float32).eval()
-        self.encoder.set_attn_implementation("eager")
-        self.name = f"{source}@{revision}:{layers}"
+    def __init__(self, source: str, layers: int, revision: str = "") -> None:
+        self.tokenizer, self._encoder = load_encoder(source, revision or None, layers)
+        self.revision = "" if Path(source).is_dir() else _commit(source, revision)
+        """Its commit on Hugging Face. A folder has none."""
+        self.name = f"{source}@{self.revision}:{layers}"
 
     def vectors(self, prose: Prose) -> Halves:
         """A row for each of `prose.tokens`: the state of its first piece."""
@@ -42,32 +45,45 @@ class FrozenEncoder:
         """The same, kept in a folder for later runs, and mapped into memory."""
         path = folder / f"{checksum(repr((self.name, _passage(prose))))}.npy"
         if not path.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            np.save(partial := path.with_suffix(f".{os.getpid()}.npy"), self.vectors(prose))
-            partial.replace(path)
+            with replacing(path) as stream:
+                np.save(stream, self.vectors(prose))
         mapped: Halves = np.load(path, mmap_mode="r")
         return mapped
 
-    @torch.no_grad()
     def _states(self, pieces: Integers) -> Halves:
         """The fewest windows of one width that give each piece `_MARGIN` neighbours on either side."""
-        widest = min(_WINDOW, widest_window(self.encoder)) - 2
+        widest = min(_WINDOW, widest_window(self._encoder)) - 2
         margin = min(_MARGIN, widest // 4)
         count = max(1, -(-(len(pieces) - 2 * margin) // (widest - 2 * margin)))
         width = min(len(pieces), -(-(len(pieces) - 2 * margin) // count) + 2 * margin)
         starts = np.linspace(0, len(pieces) - width, count).round().astype(np.int64)
-        marks: Any = ((0, 0), (self.tokenizer.cls_token_id, self.tokenizer.sep_token_id))
-        states = np.empty((len(pieces), self.encoder.config.hidden_size), np.float16)
-        for first in range(0, count, _BATCH):
-            group = starts[first : first + _BATCH]
-            windows = np.pad(
-                pieces[np.add.outer(group, np.arange(width))], ((0, 0), (1, 1)), constant_values=marks
-            )
-            read = self.encoder(torch.from_numpy(windows)).last_hidden_state[:, 1:-1].half().numpy()
-            for start, window in zip(group, read, strict=True):
+        session, marks = self._session, (self.tokenizer.cls_token_id, self.tokenizer.sep_token_id)
+
+        def read(start: int) -> Any:
+            window = np.pad(pieces[start : start + width], 1, constant_values=marks)
+            return session.run(None, {"pieces": window})[0][1:-1]
+
+        states = np.empty((len(pieces), self._encoder.config.hidden_size), np.float16)
+        with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+            for start, window in zip(starts, threads.map(read, starts), strict=True):
                 skipped = margin if start else 0
                 states[start + skipped : start + width] = window[skipped:]
         return states
+
+    @cached_property
+    def _session(self) -> Any:
+        """The graph takes some seconds to make, so it is kept, unless it is of a folder, which may change."""
+        if not self.revision:
+            return session_of(quantised_graph(self._encoder))
+        if not (path := cache_folder() / ".encoders" / f"{checksum(self.name)}.onnx").exists():
+            with replacing(path) as stream:
+                stream.write(quantised_graph(self._encoder))
+        return session_of(path.read_bytes())
+
+
+def _commit(source: str, revision: str) -> str:
+    """The hub's cache keeps each commit's files in a folder of that name."""
+    return Path(hf_hub_download(source, "config.json", revision=revision or None)).parent.name
 
 
 def _passage(prose: Prose) -> tuple[str, list[int]]:

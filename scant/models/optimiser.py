@@ -2,10 +2,11 @@
 
 import torch
 from torch import Tensor, nn
-from torch.optim import Optimizer
+from torch.optim import AdamW, Optimizer
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler
 
 from scant.errors import ScantError
+from scant.models.muon import Muon
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -20,6 +21,17 @@ HAS_BFLOAT16 = bool(
 def quick_products() -> torch.autocast:
     """A context in which matrices are multiplied in 16 bits, where that is quicker."""
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT16)
+
+
+def optimizers_of(modules: nn.Module, rate: float, decay: float, is_large: bool = True) -> list[Optimizer]:
+    """Muon learns the inner matrices in fewer steps. Each costs more, which only a full batch repays."""
+    matrices: list[Tensor] = []
+    others: list[Tensor] = []
+    for name, weights in modules.named_parameters():
+        is_inner = weights.ndim == 2 and "cue_" not in name and "head" not in name
+        (matrices if is_large and is_inner else others).append(weights)
+    muon = [Muon(matrices, rate, decay)] if matrices else []
+    return [AdamW(others, rate, weight_decay=decay, fused=True), *muon]
 
 
 def linear_schedule(optimizer: Optimizer, steps: int, warm_up: float) -> LRScheduler:

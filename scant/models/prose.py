@@ -51,13 +51,18 @@ class Prose(NamedTuple):
     def scored(self, scores: Doubles, in_scene: Doubles) -> Scored:
         """Spread the prose's scores over all sentences. A score of 1 means that the layout decides."""
         roles = np.array(self.layout.roles, object)
-        spread = np.zeros((2, len(roles)))
-        spread[:, self.numbers] = np.minimum(scores, _MAX_SCORE), in_scene
+        spread = self.spread(np.minimum(scores, _MAX_SCORE))
         outside_notes = np.flatnonzero(roles != "note")
         is_prose = roles[outside_notes] == "prose"
-        spread[0, outside_notes[np.diff(is_prose, prepend=~is_prose[:1])]] = 1
-        spread[0, self.numbers[self.gaps >= Gap.BREAK]] = 1
-        return Scored(spread[0], spread[1], (roles == "note").astype(np.float64))
+        spread[outside_notes[np.diff(is_prose, prepend=~is_prose[:1])]] = 1
+        spread[self.numbers[self.gaps >= Gap.BREAK]] = 1
+        return Scored(spread, self.spread(in_scene), (roles == "note").astype(np.float64))
+
+    def spread(self, values: Doubles, elsewhere: float = 0) -> Doubles:
+        """From a value for each sentence of prose to one for each sentence of the layout."""
+        spread = np.full(len(self.layout.roles), elsewhere, np.float64)
+        spread[self.numbers] = values
+        return spread
 
 
 def _gaps(layout: Layout, numbers: Sequence[int]) -> list[Gap]:

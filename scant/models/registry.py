@@ -23,15 +23,19 @@ AnyModel = Model[Any, Any]
 
 def create(name: str, settings: Mapping[str, object] | None = None, seed: int = 0) -> AnyModel:
     """An untrained model. A setting may be given as text, as on a command line."""
-    require_choice("model", name, MODELS)
+    model_type = _type_of(name)
     require_seed(seed)
-    model_type = resolve_name(f"scant.models.{MODELS[name].location}")
     defaults = model_type.settings_type(**MODELS[name].settings)
     changes = {key: _setting(name, defaults, key, value) for key, value in (settings or {}).items()}
     if changes.keys() & set(model_type.tunable):
         changes.setdefault("tune", False)
     model: AnyModel = model_type(name, dataclasses.replace(defaults, **changes), seed)
     return model
+
+
+def _type_of(name: str) -> Any:
+    require_choice("model", name, MODELS)
+    return resolve_name(f"scant.models.{MODELS[name].location}")
 
 
 def _setting(model: str, defaults: Any, key: str, value: object) -> object:
@@ -51,7 +55,7 @@ def load_model(model: StrPath) -> AnyModel:
     """Load a trained model. Native libraries read its weights, so it should come from someone you trust.
 
     Args:
-        model: The folder of a saved model, or the name of a shipped one: `segmenter`, `vdl` or `crf`.
+        model: The folder of a saved model, or the name of a shipped one. `scant models` lists them.
     """
     folder = Path(model)
     shipped = [name for name in shipped_models() if name in MODELS]  # the others serve `analyze` alone
@@ -63,7 +67,8 @@ def load_model(model: StrPath) -> AnyModel:
         )
     saved = read_model(folder)
     try:
-        loaded = create(saved.model, saved.settings)
+        retired = _type_of(saved.model).retired_settings
+        loaded = create(saved.model, {key: one for key, one in saved.settings.items() if key not in retired})
         loaded.seed = saved.seed  # 0.1.0 took a negative one
         loaded.require_resources()
         loaded.load_weights(folder)

@@ -21,7 +21,7 @@ from scant.labels.sentences import project
 from scant.models.base import Example, Features, Model
 from scant.models.decoding import Decoding, Doubles, best_threshold, decode
 from scant.models.weights import Proportion, read_json
-from scant.schema import CONFIDENCE, SAME_SCENE, SDS
+from scant.schema import CONFIDENCE, END_GRADE, GRADE, SAME_SCENE, SDS
 from scant.segmentation import Segmentation
 from scant.text.layout import Layout
 from scant.text.offsets import Range
@@ -43,7 +43,7 @@ Settings = TypeVar("Settings", bound=SceneSettings)
 
 
 class Scored(NamedTuple):
-    """A model's predictions for one document: for each sentence, a number from 0 to 1."""
+    """A model's predictions for one document: a number for each sentence."""
 
     scores: Doubles
     """The probability that the sentence has the model's label."""
@@ -51,6 +51,10 @@ class Scored(NamedTuple):
     """The probability that it lies in a scene. Without these, every segment is an SDS."""
     notes: Doubles | None = None
     """1 if it is a note, which is left out of the scene around it, and else 0."""
+    grades: Doubles | None = None
+    """The grade that a cut before it has, from 1 to 3. Where that is 2 or 3, the model does cut."""
+    strengths: Doubles | None = None
+    """The expected grade, with 0 for no cut. It orders the cuts of one grade."""
 
 
 class SceneModel(Model[Settings, Features]):
@@ -118,7 +122,14 @@ class SceneModel(Model[Settings, Features]):
         )
 
     def annotation(self, text: str, sentences: Sequence[Range], scored: Scored) -> Annotation:
-        return annotation_from(text, sentences, self.cuts(scored.scores), scored)
+        return annotation_from(text, sentences, self.own_cuts(scored), scored)
+
+    def own_cuts(self, scored: Scored) -> list[int]:
+        """Of every grade. The other decoders know only the scores."""
+        cuts = self.cuts(scored.scores)
+        if scored.grades is None or self.settings.decoder != "threshold":
+            return cuts
+        return np.union1d(np.array(cuts, np.int64), np.flatnonzero(scored.grades[1:] > 1) + 1).tolist()
 
     def cuts(self, scores: Doubles) -> list[int]:
         """The sentences, after the first, that the decoder makes open a segment."""
@@ -159,22 +170,24 @@ def annotation_from(text: str, sentences: Sequence[Range], cuts: Sequence[int], 
     """A scene for each stretch between cuts, unless it has no word or its mean `in_scene` is below 0.5."""
     spans: list[Span] = []
     arcs: list[Relation] = []
+    follows_scene = False
     for first, after in pairwise(sorted({0, *cuts, len(sentences)})):
         kept = np.arange(first, after)
         kept = kept if scored.notes is None else kept[scored.notes[first:after] == 0]
-        if not len(kept) or (scored.in_scene is not None and scored.in_scene[kept].mean() < 0.5):
-            continue
+        is_scene = len(kept) and (scored.in_scene is None or scored.in_scene[kept].mean() >= 0.5)
         opening = None
-        for run in [range(first, after)] if len(kept) == after - first else runs(kept.tolist()):
+        for run in runs(kept.tolist()) if is_scene else ():
             extent = trim(text, sentences[run[0]][0], sentences[run[-1]][1])
             if has_word(text, *extent):
-                confidence = Attributes({CONFIDENCE: round(float(scored.scores[run[0]]), 2)})
-                spans.append(
-                    Span(f"T{len(spans) + 1}", SDS, (extent,), NO_ATTRIBUTES if opening else confidence)
-                )
+                grade = {} if scored.grades is None else {GRADE: int(scored.grades[first])}
+                stated = Attributes({CONFIDENCE: round(float(scored.scores[run[0]]), 2), **grade})
+                spans.append(Span(f"T{len(spans) + 1}", SDS, (extent,), NO_ATTRIBUTES if opening else stated))
                 if opening:
                     arcs.append(Relation(f"R{len(arcs) + 1}", SAME_SCENE, opening.id, spans[-1].id))
                 opening = opening or spans[-1]
+        if follows_scene and not opening and scored.grades is not None:
+            spans[-1] = spans[-1].with_attributes(**{END_GRADE: int(scored.grades[first])})
+        follows_scene = opening is not None
     return Annotation.of(spans, arcs)
 
 

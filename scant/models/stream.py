@@ -8,9 +8,6 @@ from scant.models.wordpieces import Integers, Vocabulary
 PIECE, CUE, GAP = range(3)
 """The columns of a stream. Only a sentence's first piece has a gap; the others have 0."""
 
-OUTPUTS = OPENS, IN_SCENE, CHARACTER, TIME, LOCATION, PARAGRAPH = range(6)
-"""What is predicted of each sentence. The last four are auxiliary tasks, for training only."""
-
 _DISTANCES = (16, 64, 256, 1024)  # in pieces
 _STEPS = len(_DISTANCES) + 1
 CUES = 4 * _STEPS**2
@@ -20,12 +17,23 @@ _HEAD, _TAIL = 96, 32  # the pieces that are read of a very long sentence
 def stream_of(prose: Prose, vocabulary: Vocabulary) -> Integers:
     """A row for each piece. Its cue encodes capitals, quoted speech, and how near the same piece recurs."""
     pieces, firsts = vocabulary.stream(prose.tokens)
+    return _rows(prose, pieces, firsts, _recurrence(pieces))
+
+
+def word_stream(prose: Prose) -> Integers:
+    """The same with a row for each token, whose number stands in place of the piece."""
+    numbers, seen = np.arange(len(prose.tokens.words)), dict[str, int]()
+    words = np.array([seen.setdefault(word.lower(), len(seen)) for word in prose.tokens.words])
+    return _rows(prose, numbers, numbers, _recurrence(words))
+
+
+def _rows(prose: Prose, pieces: Integers, firsts: Integers, recurrence: Integers) -> Integers:
     starts = firsts[prose.tokens.lengths.cumsum() - prose.tokens.lengths]
     lengths = np.diff(starts, append=len(pieces))
     capitals, gaps = np.zeros((2, len(pieces)), np.int64)
     capitals[firsts] = [word[0].isupper() for word in prose.tokens.words]
     gaps[starts] = prose.gaps
-    cues = 4 * _recurrence(pieces) + 2 * prose.quoted.repeat(lengths) + capitals
+    cues = 4 * recurrence + 2 * prose.quoted.repeat(lengths) + capitals
     place = np.arange(len(pieces)) - starts.repeat(lengths)
     read = (place < _HEAD) | (place >= lengths.repeat(lengths) - _TAIL)
     stream: Integers = np.stack([pieces, cues, gaps], axis=1)[read]

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from scant.annotation import Annotation, Span
 from scant.document import Document, SentenceScores
+from scant.labels.grades import grade_of
 from scant.labels.sentences import SentenceGrid
 from scant.pipeline.notebook import SCENE_COLOURS, Mark, as_html, timeline
-from scant.schema import CONFIDENCE, NON_SCENE, SDS, SEGMENT_LAYER, SEGMENT_TYPES, ST
+from scant.schema import CONFIDENCE, END_GRADE, NON_SCENE, SDS, SEGMENT_LAYER, SEGMENT_TYPES, ST
 from scant.text.paragraphs import trim
 from scant.util.messages import counted, printable
 from scant.util.tables import Table
@@ -41,6 +42,8 @@ class Passage:
     opening: str
     heading: str | None
     """Its chapter's heading, as the book prints it."""
+    grade: int | None
+    """How strong the cut before it is, from 1 to 3, if a model or an annotator has said."""
     text: str = field(repr=False)
 
     @classmethod
@@ -163,7 +166,11 @@ def _passages(document: Document) -> Iterator[Passage]:
         words = (own := text[start:end]).split()
         opening = " ".join(words[:_OPENING_WORDS]) + " …" * (len(words) > _OPENING_WORDS)
         heading = (chapters[chapter - 1].heading or None) if chapter else None
-        return Passage(kind, scene, chapter, start, end, first, len(words), confidence, opening, heading, own)
+        grade = grade_of(segment) if segment else end_grades.get(first) if kind == NON_SCENE else None
+        size = len(words)
+        return Passage(
+            kind, scene, chapter, start, end, first, size, confidence, opening, heading, grade, own
+        )
 
     def between(start: int, end: int) -> Iterator[Passage]:
         first, last = grid.touched(start, end)
@@ -172,10 +179,11 @@ def _passages(document: Document) -> Iterator[Passage]:
             edges = max(start, grid.starts[numbers[0]]), min(end, grid.ends[numbers[-1]])
             yield passage(numbers[0], *trim(text, *edges))
 
-    position = 0
+    position, end_grades = 0, dict[int, int | None]()
     for segment in document.annotation.select(*SEGMENT_TYPES) if roles else ():
         yield from between(position, segment.start)
         first = min(grid.touched(segment.start, segment.end)[0], len(roles) - 1)
         yield passage(first, segment.start, segment.end, segment)
         position = max(position, segment.end)
+        end_grades[grid.touched(segment.start, segment.end)[1] + 1] = grade_of(segment, END_GRADE)
     yield from between(position, len(text))

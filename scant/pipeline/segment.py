@@ -63,7 +63,8 @@ def segment(
         text: The text itself, a `Path` to a file, or a `Document`, whose other layers are kept.
             A list, dict or column of them gives a list.
         model: A shipped model's name, a saved model's folder, or a loaded model.
-        granularity: A multiple of the model's own number of cuts, or `coarse` (0.5), `medium` or `fine` (2).
+        granularity: `coarse` keeps the cuts of grade 3, `medium` (the default) those of 2 and 3, and `fine`
+            all. A number is a multiple of the number of `medium` cuts.
         scenes: Make exactly so many scenes instead.
     """
     grain = Grain.of(granularity, scenes)
@@ -112,7 +113,7 @@ def segment_files(
 
 
 def signature_of(source: ModelSource, grain: Grain, **others: object) -> str:
-    fineness = {"scenes": grain.scenes} if grain.scenes else {"granularity": f"{grain.factor:g}"}
+    fineness = {"scenes": grain.scenes} if grain.scenes else {"granularity": grain.granularity}
     return source.signature(**fineness, **others)
 
 

@@ -16,22 +16,24 @@ from scant.document import Document, SentenceScores
 from scant.errors import ScantError, UsageError
 from scant.labels.sentences import NOT_VDL, WHOLLY_VDL, project
 from scant.models.cache import ModelSource
+from scant.models.decoding import Doubles
 from scant.models.prose import Prose
 from scant.models.registry import AnyModel
 from scant.models.scene_model import SceneModel, Scored, annotation_from
-from scant.models.segmenter.model import Segmenter
+from scant.models.segmenter.graded import GradedModel
 from scant.models.tagger.model import VdlTagger
 from scant.models.vdl_labels import annotation_of
 from scant.util.messages import counted
 
 SHIPPED_SEGMENTER, SHIPPED_TAGGER = "segmenter", "vdl"
-GRANULARITIES = {"coarse": 0.5, "medium": 1.0, "fine": 2.0}
+GRANULARITIES = {"coarse": (3, 0.5), "medium": (2, 1.0), "fine": (1, 2.0)}
+"""The lowest grade that each keeps. For a model without grades, a multiple of its own number of cuts."""
 
 
 class Grain(NamedTuple):
-    """How finely to cut: a multiple of the model's own number of cuts, or a number of scenes."""
+    """How finely to cut: by name, as a multiple of the number of `medium` cuts, or into so many scenes."""
 
-    factor: float = 1
+    granularity: float | str | None = "medium"
     scenes: int | None = None
 
     @classmethod
@@ -40,15 +42,31 @@ class Grain(NamedTuple):
             raise UsageError("give either a granularity or a number of scenes, not both")
         if scenes is not None and not (isinstance(scenes, int | np.integer) and scenes > 0):
             raise UsageError(f"the number of scenes must be a whole number above 0, not {scenes!r}")
+        if granularity is None or str(granularity) in GRANULARITIES:
+            return cls(granularity or "medium", scenes)
         try:
-            factor = 1 if granularity is None else GRANULARITIES.get(str(granularity)) or float(granularity)
+            factor = float(granularity)
         except (ValueError, TypeError):
             factor = math.nan
         if not 0 < factor <= 100:
             raise UsageError(
                 f"granularity is coarse, medium, fine, or a number above 0 and up to 100, not {granularity!r}"
             )
-        return cls(factor, scenes)
+        return cls(factor)
+
+    def count(self, grades: Doubles, graded: bool) -> int:
+        """How many cuts to make, given the grades of the model's own."""
+        if self.granularity is None:
+            return len(grades)
+        lowest, factor = GRANULARITIES.get(str(self.granularity)) or (0, float(self.granularity))
+        if graded and lowest:
+            return int((grades >= lowest).sum())
+        usual = int((grades >= 2).sum()) if graded else len(grades)
+        return round(factor * max(usual, factor > 1))
+
+
+EVERY_CUT = Grain(None)
+"""All of a model's own cuts, whatever their grade. The guidelines ask annotators for these."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +82,13 @@ class FindScenes:
         layout = model.readable(document)
         prose = Prose.of(layout)
         scored, own_cuts = _scored(model, prose)
-        # The surest come first, so that a finer outline keeps every cut of a coarser one.
+        # The strongest come first, so that a finer outline keeps every cut of a coarser one.
         settled = np.flatnonzero(scored.scores == 1).tolist()
         doubtful = np.setdiff1d(prose.numbers, settled)
         is_own = np.isin(doubtful, own_cuts)
-        ranked = doubtful[np.lexsort((-scored.scores[doubtful], ~is_own))].tolist()
+        grades = is_own * (1.0 if scored.grades is None else scored.grades[doubtful])
+        strengths = scored.scores if scored.strengths is None else scored.strengths
+        ranked = doubtful[np.lexsort((-strengths[doubtful], -grades))].tolist()
 
         def cut(scores: Scored, count: int) -> Annotation:
             return annotation_from(layout.text, layout.sentences, settled + ranked[:count], scores)
@@ -78,18 +98,18 @@ class FindScenes:
             ways = [partial(cut, scored), partial(cut, scored._replace(in_scene=all_in_scene))]
             found = _with_scenes(grain.scenes, ways, len(ranked))
         else:
-            found = cut(scored, round(grain.factor * max(int(is_own.sum()), grain.factor > 1)))
+            found = cut(scored, grain.count(grades[is_own], scored.grades is not None))
         return model.add_layer(document, found, SentenceScores(scored.scores.round(3).tolist()))
 
 
 def _scored(model: SceneModel[Any, Any], prose: Prose) -> tuple[Scored, Sequence[int]]:
     """Scores for all sentences, and the model's own cuts. Other models are shown the prose alone."""
-    if isinstance(model, Segmenter):
+    if isinstance(model, GradedModel):
         scored = model.score(prose)
-        return scored, model.cuts(scored.scores)
+        return scored, model.own_cuts(scored)
     if not len(prose.numbers):
         return prose.scored(np.zeros(0), np.zeros(0)), []
-    scores, in_scene, _ = model.score(model.featurize(prose.layout.select(prose.numbers)))
+    scores, in_scene, *_ = model.score(model.featurize(prose.layout.select(prose.numbers)))
     cuts = prose.numbers[model.cuts(scores)].tolist()
     return prose.scored(scores, np.ones_like(scores) if in_scene is None else in_scene), cuts
 

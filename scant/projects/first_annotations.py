@@ -22,13 +22,13 @@ def predicted_starts(
     """Each new `.ann`'s content, given its text, and notes. Copies of a text share one prediction."""
     from scant.models.cache import ModelSource
     from scant.pipeline.completion import AddMissingLayers
-    from scant.pipeline.steps import SHIPPED_SEGMENTER, FindScenes
+    from scant.pipeline.steps import EVERY_CUT, SHIPPED_SEGMENTER, FindScenes
 
     source = ModelSource.of("scenes", model or SHIPPED_SEGMENTER)
     name = source.load().name
     first_path = {text: path for path, text in sorted(texts.items(), reverse=True)}
     corpus = Corpus.of(Document(path.removesuffix(".ann"), text) for text, path in first_path.items())
-    step = AddMissingLayers(FindScenes(source), layers=tuple(layers))
+    step = AddMissingLayers(FindScenes(source, EVERY_CUT), layers=tuple(layers))
     predicted, found = {}, set[str]()
     for _, document in Pipeline(corpus, [step], jobs).documents():
         predicted[document.text] = document.standoff

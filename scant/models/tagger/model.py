@@ -8,8 +8,8 @@ import numpy as np
 
 from scant.annotation import Annotation
 from scant.models.base import Example, Model
-from scant.models.distillation import DistillationSettings
 from scant.models.resources import require_bert
+from scant.models.tagger.distillation import DistillationSettings
 from scant.models.tagger.network import OUTPUTS, TaggerNetwork
 from scant.models.tagger.thresholds import Thresholds, TokenPredictions, choose_thresholds
 from scant.models.unlabelled import fingerprints, read_unlabelled

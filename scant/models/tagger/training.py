@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
-from scant.models.distillation import DistillationSettings, TrainingConfig
 from scant.models.encoders import load_encoder, vocabulary_of, widest_window
 from scant.models.optimiser import DEVICE, linear_schedule, take_step
+from scant.models.tagger.distillation import DistillationSettings, TrainingConfig
 from scant.models.tagger.network import OUTPUTS, TaggerNetwork, read_in_windows
 from scant.models.tagger.student import Student
 from scant.models.wordpieces import Floats, Integers, SentenceTokens, Vocabulary

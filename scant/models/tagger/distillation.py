@@ -1,4 +1,4 @@
-"""How both shipped models are trained: pretrained teachers label plain texts for a small student network."""
+"""How the tagger is trained: pretrained teachers label plain texts for a small student network."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
