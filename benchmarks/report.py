@@ -32,17 +32,14 @@ def opening(browser: Browser, page: Path) -> tuple[float, float]:
 
 def main(sources: list[str]) -> None:
     with sync_playwright() as driver, TemporaryDirectory() as folder:
-        browser, page = (
-            driver.chromium.launch(executable_path=shutil.which("chromium")),
-            Path(folder, "page.html"),
-        )
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        page = Path(folder, "page.html")
         print(f"Chromium {browser.version}\n\n| Input | Page | Opening | CPU |\n|---|--:|--:|--:|")
         for source in sources:
             scant.write_report(source, page)
             seconds, cpu = map(median, zip(*(opening(browser, page) for _ in range(RUNS)), strict=True))
-            print(
-                f"| {Path(source).name} | {page.stat().st_size / 1e6:.1f} MB | {seconds:.2f} s | {cpu:.2f} s |"
-            )
+            size = page.stat().st_size / 1e6
+            print(f"| {Path(source).name} | {size:.1f} MB | {seconds:.2f} s | {cpu:.2f} s |", flush=True)
 
 
 if __name__ == "__main__":

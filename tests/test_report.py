@@ -265,6 +265,12 @@ def test_chapters_go_by_the_numbers_and_volumes_that_the_book_prints(report, tmp
     assert page.dead_links() == set()
 
 
+def test_a_bare_number_is_called_a_chapter(report, tmp_path):
+    text = "".join(f"{number}\n\n{TEXT * 3}\n" for number in ("I.", "II.", "III."))
+    page = report(write_pair(tmp_path / "notes", text=text))
+    assert page.values("title", "a")[:3] == ["Chapter I", "Chapter II", "Chapter III"]
+
+
 @pytest.mark.parametrize("subject", RELIABILITY)
 def test_each_figure_on_trust_is_that_of_the_models_card(subject):
     said = RELIABILITY[subject]

@@ -153,30 +153,26 @@ def test_the_list_of_scenes_is_a_few_keys_away(visit):
     assert tab.locator(".overview a:not([tabindex='-1'])").count() == 0
 
 
+FIRST_IN_VIEW = """[...document.querySelectorAll('.prose p')].findIndex(one =>
+    one.checkVisibility({contentVisibilityAuto: true}) && one.getBoundingClientRect().top > 0)"""
+
+
 @pytest.mark.parametrize("size", [PHONE, DESKTOP])
 def test_a_reload_keeps_the_readers_place(visit, size):
     tab = visit("novel", size)
-    tab.locator(".track .SDS").nth(40).click()
-    for _ in range(3):
-        tab.evaluate("scrollBy(0, 2100)")
-        paragraph = tab.locator(".prose p").nth(
-            settled(
-                tab,
-                lambda: tab.evaluate(
-                    """[...document.querySelectorAll('.prose p')].findIndex(one =>
-                    one.checkVisibility({contentVisibilityAuto: true}) && one.getBoundingClientRect().top > 0)"""
-                ),
-            )
-        )
-        before = paragraph.bounding_box()["y"]
+    tab.locator(".chapters a").nth(13).click()
+    for _ in range(2):  # on into chapters that the link did not lay out
+        tab.evaluate("scrollBy(0, 9000)")
+        paragraph = tab.locator(".prose p").nth(settled(tab, lambda: tab.evaluate(FIRST_IN_VIEW)))
+    before = paragraph.bounding_box()["y"]
     tab.reload()
     assert settled(tab, paragraph.bounding_box)["y"] == pytest.approx(before, abs=3)
 
 
 COVERED = """signs => signs.filter(sign => {
     sign.scrollIntoView({block: 'center'});
-    const box = sign.getBoundingClientRect();
-    return [.25, .5, .75].some(x => document.elementFromPoint(box.x + x * box.width, box.y + box.height / 2) != sign)
+    const {x, y, width, height} = sign.getBoundingClientRect();
+    return [.25, .5, .75].some(part => document.elementFromPoint(x + part * width, y + height / 2) != sign)
 }).length"""
 
 

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from scant.pipeline.analysis import AnalysedPassage, Analysis, BookRow, ChapterRow
 from scant.pipeline.outline import STORY_TYPES
-from scant.report.prose import Paragraph, Prose, excerpt
+from scant.report.prose import Paragraph, Prose, distinct_names
 from scant.report.scale import Scale
 from scant.report.timeline import Block, Lane
 from scant.schema import CHARACTER, NAME
 
-_LONGEST_NAME = 60
 _IN_MATRIX = 12  # characters
 _CLOSEST_PAIRS = 8
 _QUOTATIONS = 6
@@ -74,10 +73,9 @@ def make_guide(analysis: Analysis, lane: Lane, scale: Scale, prose: Prose) -> Gu
 
     def presence(names: Sequence[str], scenes: set[int], words: int, aliases: Sequence[str] = ()) -> Presence:
         own = sorted((block for scene in scenes for block in blocks[scene]), key=lambda one: one.sentence)
-        shown = [excerpt(name, _LONGEST_NAME) for name in names]
-        others = (excerpt(alias, _LONGEST_NAME) for alias in aliases)
         share = words / (analysis.book_row.words or 1)
-        return Presence(shown, len(scenes), share, own, [one for one in others if one not in shown])
+        others = distinct_names([*names, *aliases])[len(names) :]
+        return Presence(distinct_names(names), len(scenes), share, own, others)
 
     rows, closest = analysis.character_rows, analysis.pair_rows[:_CLOSEST_PAIRS]
     scenes = {row.name: set(row.scene_numbers) for row in rows}

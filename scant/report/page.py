@@ -125,7 +125,7 @@ def _agreement(corpora: Sequence[Corpus], window: int, seed: int, jobs: int | No
 
 def _counts(corpus: Corpus, jobs: int | None) -> list[Table]:
     tables = stats(corpus, jobs=jobs).tables()
-    return [replace(table, title=f"What {short_name(corpus.name)} holds") for table in tables]
+    return [replace(table, title=f"Counts for {short_name(corpus.name)}") for table in tables]
 
 
 def _isolated(words: str) -> Markup:

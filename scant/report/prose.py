@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import itemgetter
 from textwrap import shorten
@@ -14,6 +14,7 @@ from scant.schema import IVDL, VDL_LAYER, VISUAL_TYPES
 from scant.text.layout import Layout
 from scant.text.paragraphs import trim
 
+_LONGEST_NAME = 60
 _RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 )
@@ -63,6 +64,15 @@ def excerpt(words: str, width: int) -> str:
     if short == "…":  # a script without spaces
         return words[:width] + "…"
     return re.sub(r"[ ·,;:.]+…$", "…", short)
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """As labels, and each once: a letter's signature in capitals is no other name."""
+    found: dict[str, str] = {}
+    for name in names:
+        label = excerpt(name, _LONGEST_NAME)
+        found.setdefault(label.casefold(), label)
+    return list(found.values())
 
 
 class Prose:

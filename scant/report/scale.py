@@ -1,5 +1,6 @@
 """The line along which a text is drawn, from its story's first word to its last, with the chapters on it."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -16,6 +17,7 @@ from scant.text.lines import plain, read_lines
 
 _MATTER = {"front": "Front matter", "back": "Back matter"}
 _BETWEEN_LINES = " · "
+_BARE_NUMBER = re.compile(r"(?:\d+|[IVXLC]+)\.?")
 _LONGEST_HEADING = 100
 _QUOTED_CHARACTERS = 70
 _STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
@@ -115,6 +117,8 @@ def _chapter_names(text: str, chapters: Sequence[Chapter]) -> Iterator[tuple[str
             continue
         number = number + 1 if own.number == LAST else own.number
         title = name.partition(_BETWEEN_LINES)[2] or own.title
+        if _BARE_NUMBER.fullmatch(name):  # beside a scene's number, it would not say what it counts
+            name = f"Chapter {name.rstrip('.')}"
         yield f"{volume}, {name}" if volume and numbers.count(1) > 1 else name, number, title, volume
 
 

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from scant.annotation import Link, Scene, Span
 from scant.comparison.pairs import Side
-from scant.report.prose import excerpt
+from scant.report.prose import distinct_names
 from scant.report.scale import Scale
 from scant.report.trust import Predictions, predictions_in
 from scant.schema import NON_SCENE, SDS, SEQUENCE
 from scant.segmentation import Segment
 
 RESUMED = "resumed"
-_LONGEST_NAME = 60
 _MOST_NAMES = 8
 
 
@@ -114,13 +113,7 @@ def _name(scene: Scene, text: str) -> SceneName:
 
 
 def _mentions(spans: Iterable[Span], text: str) -> tuple[str, ...]:
-    distinct: dict[str, str] = {}
-    for span in spans:
-        quote = excerpt(span.name(text) or "", _LONGEST_NAME)
-        distinct.setdefault(quote.casefold(), quote)
-    names = tuple(distinct.values())
-    return (
-        names
-        if len(names) <= _MOST_NAMES
-        else (*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} more")
-    )
+    names = distinct_names(span.name(text) or "" for span in spans)
+    if len(names) > _MOST_NAMES:
+        names[_MOST_NAMES - 1 :] = [f"{len(names) - _MOST_NAMES + 1} more"]
+    return tuple(names)

@@ -38,8 +38,8 @@ RELIABILITY = {
     SCENES: Reliability(
         "segmenter",
         "segment.md",
-        "Set beside scenes that people marked, about {} breaks in 100 match to within three sentences, and {} "
-        "to the very sentence. Readers differ too over how finely to cut, so the number of scenes is one "
+        "Set beside scenes that people marked, about {} breaks in 100 match to within three sentences, and "
+        "{} to the very sentence. Readers differ too over how finely to cut, so the number of scenes is one "
         "reading, not a fact about the book.",
         [("| People's | as it is |", 0.64), ("| People's | as it is |", 0.55)],
     ),
@@ -66,8 +66,8 @@ RELIABILITY = {
     VISUAL: Reliability(
         "vdl",
         "vdl.md",
-        "About {} visual words in 100 match a language model’s marks, but only {} phrases in 100 begin and end "
-        "on the same words. It has not been set beside people’s marks.",
+        "About {} visual words in 100 match a language model’s marks, but only {} phrases in 100 begin and "
+        "end on the same words. It has not been set beside people’s marks.",
         [("| **Shipped tagger** |", 0.838), ("| **Shipped tagger** |", 0.501)],
     ),
 }
