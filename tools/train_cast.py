@@ -1,6 +1,6 @@
 """Retrain the shipped model of casts: `python tools/train_cast.py OUT`.
 
-It needs the `bert` extra and `scant corpus fetch classics@2.0.0`, and takes a few minutes on one core.
+It needs the `bert` extra and `scant corpus fetch classics@2.0.0`, and takes about two minutes on one core.
 """
 
 import sys

@@ -14,12 +14,15 @@ from scant.models.cast import english
 from scant.models.cast.english import Lexicon
 from scant.models.cast.given_names import FULL_NAMES, GENDERS
 from scant.models.cast.names import Name, Names
+from scant.models.cast.words import Key
 from scant.models.wordpieces import Floats, Integers
 
 _MOST_NAMESAKES = 24  # names that share a word; the rarest of more are left alone
 _BEFORE_SURNAMES = english.MISTERS | english.WIVES | {"dr"}
 _RELATIVES = ("husband wife", "mother father mamma papa", "son daughter children", "sister brother")
 _NEAR = (12, 150, 1500)  # words
+_SELDOM = 0.3  # in one sentence, of `_meetings`
+_OFTEN = 25  # mentions
 _SHARES = ("narrated", "addressed", "saying", "placed", "the", "owned", "small")
 
 
@@ -52,12 +55,14 @@ class AliasPairs:
     def __init__(self, names: Names, lexicon: Lexicon) -> None:
         self.names, self.lexicon = names, lexicon
         self.genders = names.genders
-        self._full_counts, self._firsts, self._lasts = (
-            Counter[tuple[str, str]](),
-            Counter[str](),
-            Counter[str](),
-        )
+        self._counts, self._full_counts = Counter[Key](), Counter[tuple[str, str]]()
+        self._firsts, self._lasts = Counter[str](), Counter[str]()
+        self._titled = Counter[tuple[str, str | None]]()
+        """How often each title stands before each word, and before any (None)."""
         for name, count in zip(names.names, names.counts.tolist(), strict=True):
+            self._counts[name.key] = count
+            if name.parts:
+                self._titled.update(dict.fromkeys([(name.title, name.parts[0]), (name.title, None)], count))
             if len(name.parts) > 1 and not name.is_place:
                 self._full_counts[name.parts[0], name.parts[-1]] += count
                 self._firsts[name.parts[0]] += count
@@ -83,6 +88,11 @@ class AliasPairs:
             else ""
         )
 
+    def _is_family(self, name: Name) -> bool:
+        """Such as "the Miss Vargas"."""
+        last = name.key[-1]
+        return last.endswith("s") and self._lasts[last[:-1]] > 2 * self._lasts[last]
+
     def _candidates(self) -> Iterator[tuple[int, int]]:
         names, counts = self.names.names, self.names.counts
         small = 2 * self.names.tallies["small"] > counts
@@ -96,6 +106,7 @@ class AliasPairs:
                 or name.is_nobody
                 or name.key[-1] in english.NOBODY - english.TITLES
                 or (name.parts and small[number])
+                or self._is_family(name)
             ):
                 continue
             for word in {root for part in name.parts if len(part) > 1 for root in _roots(part)}:
@@ -109,9 +120,13 @@ class AliasPairs:
         for (kind, _), numbers in sharing.items():
             for one, other in combinations(numbers[:_MOST_NAMESAKES], 2):
                 ours, theirs = names[one].parts, names[other].parts
-                if kind == "word" or (
-                    any(_likeness(ours[0], theirs[0])) if kind == "start" else not (ours and theirs)
-                ):
+                if kind == "title":  # "the Doctor" is not a doctor who is seldom named
+                    most = max((counts[number] for number in numbers if names[number].parts), default=0)
+                    if not (ours and theirs) and 4 * counts[one if ours else other] >= most * bool(
+                        ours + theirs
+                    ):
+                        yield one, other
+                elif kind == "word" or any(_likeness(ours[0], theirs[0])):
                     yield one, other
         for first, last in self._full_counts:  # "Emma" and "Miss Woodhouse", through "Emma Woodhouse"
             for one, other in product(alone[first][:4], alone[last][:6]):
@@ -146,6 +161,23 @@ class AliasPairs:
             columns += [counts / (totals[ours] + 2), np.log1p(counts) / 2]
         return columns
 
+    @cached_property
+    def _meetings(self) -> Any:
+        """Two people share sentences, and speak in turn. Two names of one take turns in a paragraph."""
+        names, uses, size = self.names, self.names.uses, len(self.given)
+        words, (ours, theirs), columns = names.words, np.array(self.pairs).T, []
+        for flags in uses["narrated"], uses["narrated"] & uses["saying"]:
+            numbers, places = names.numbers[flags], names.firsts[flags]
+            sentences, paragraphs = np.diff(words.sentences[places]), np.diff(words.paragraphs[places])
+            cells = np.minimum(numbers[:-1], numbers[1:]) * size + np.maximum(numbers[:-1], numbers[1:])
+            wanted = np.minimum(ours, theirs) * size + np.maximum(ours, theirs)
+            totals = np.bincount(numbers, minlength=size)
+            for near in sentences == 0, (sentences > 0) & (paragraphs == 0), paragraphs == 1, paragraphs == 2:
+                met = np.sort(cells[near])
+                counts = met.searchsorted(wanted, "right") - met.searchsorted(wanted)
+                columns.append(3 * counts / (np.minimum(totals[ours], totals[theirs]) + 3))
+        return np.column_stack(columns)
+
     def conflict(self, one: int, other: int) -> bool:
         """Whether two names cannot be one character's, whatever other names join them."""
         ours, theirs = self.names.names[one], self.names.names[other]
@@ -155,9 +187,7 @@ class AliasPairs:
         if titles & english.WIVES and titles & (english.MISSES - {"mistress", "ms"}):
             return ours.parts[-1:] == theirs.parts[-1:] and not self.given[one]
         surnames, counts = {self._surname(one), self._surname(other)}, self.names.counts[[one, other]]
-        if (
-            len(surnames - {""}) == 2 and self.genders[one] + self.genders[other] < 0.6
-        ):  # no marriage explains it
+        if len(surnames - {""}) == 2 and not self._may_have_married(one, other):
             return set(ours.parts[1:] or ours.parts).isdisjoint(theirs.parts[1:] or theirs.parts)
         if len(titles - {""} - english.KIN) == 2 and "mr" in titles and ours.parts == theirs.parts:
             return bool(counts.min() >= max(8, counts.max() / 4))  # Mr. Craven and Dr. Craven
@@ -168,6 +198,12 @@ class AliasPairs:
             initial = self.given[one][0] == self.given[other] or self.given[other][0] == self.given[one]
             return not (shared or initial or any(_likeness(self.given[one], self.given[other])))
         return any(borrowed) and self.given[one] == self.given[other]
+
+    def _may_have_married(self, one: int, other: int) -> bool:
+        """A book that follows a woman under two surnames often uses her given name alone."""
+        given = self.given[one] or self.given[other]
+        is_woman = bool(self.genders[one] + self.genders[other] >= 0.6)
+        return is_woman and (not given or self._counts[given,] >= _OFTEN)
 
     def _is_male(self, word: str) -> bool:
         return self._bare_genders.get(word, GENDERS.get(word, 0)) < -0.2
@@ -217,7 +253,7 @@ class AliasPairs:
         rivals = [np.log1p(np.bincount([*ours, *theirs])[side]) / 2 for side in (ours, theirs)]
         size = np.full(len(ours), np.log(len(names.words)) / 3 - 3)
         talk = np.add(self._talk(ours, theirs), self._talk(theirs, ours))
-        columns = rows, *talk, each[ours], each[theirs], agreement, *standing, *rivals, size
+        columns = rows, *talk, self._meetings, each[ours], each[theirs], agreement, *standing, *rivals, size
         return np.column_stack(columns).astype(np.float32)
 
     def _is_near(self, listed: str) -> Any:
@@ -258,10 +294,9 @@ class AliasPairs:
     @cached_property
     def _families(self) -> dict[tuple[str, bool], Counter[str]]:
         """By surname and by whether they are women: how often each given name occurs on its own."""
-        alone = dict(zip((name.key for name in self.names.names), self.names.counts.tolist(), strict=True))
         families: dict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
         for first, last in self._full_counts:
-            families[last, not self._is_male(first)][first] = alone.get((first,), 0) + 1
+            families[last, not self._is_male(first)][first] = self._counts[first,] + 1
         return families
 
     def _family(self, one: int, other: int) -> tuple[float, ...]:
@@ -287,14 +322,41 @@ class AliasPairs:
         )
         return [np.count_nonzero(gaps <= reach) / (len(ours) + 0.5) for reach in _NEAR]
 
+    def _is_only_bearer(self, short: int, named: int) -> bool:
+        """Whether a title or a surname can hardly be anybody else's: "the Doctor", "Oak" or "Mrs. Dawes"."""
+        name, bearer, count = self.names.names[short], self.names.names[named], self.names.counts[short]
+        if not name.parts:
+            own, everybody = (self._titled[name.title, word] for word in ("".join(bearer.parts[:1]), None))
+            return name.title in english.RANKS and own >= max(0.75 * everybody, count / 5, 5)
+        given, surname, is_woman = self.given[named], self._surname(short), self.genders[short] > 0
+        family = self._families.get((surname, bool(is_woman)), Counter())
+        if not given or self.given[short] or family[given] <= 0.9 * family.total():
+            return False
+        if is_woman:  # a daughter would be called Miss
+            misses = self._titled["miss", surname] + self._titled["miss", given]
+            fulls = {one: self._full_counts[one, surname] for one in family}
+            is_hers = fulls[given] >= max(3, 0.75 * sum(fulls.values())) and self.genders[named] > 0.2
+            return name.title in english.WIVES and is_hers and misses < family[given] / 30
+        return not name.title
+
     def groups(self, chances: Any) -> list[list[int]]:
         """Join the likeliest pairs first, if the other pairs between their groups agree on the whole."""
         counts = self.names.counts
         judged = dict(zip(self.pairs, map(float, chances), strict=True))
         for one, other in judged:  # "Margaret" and "Margaret Schlegel" look silly apart, so less will do
-            is_bare = self.names.names[one].key == (self.given[one],)
-            if is_bare and self.given[other] and any(_likeness(self.given[one], self.given[other])[:2]):
+            first, second = self.names.names[one], self.names.names[other]
+            is_bare = first.key == (self.given[one],) or (len(first.parts), len(second.key)) == (1, 1)
+            is_alike = (
+                self.given[one]
+                and self.given[other]
+                and any(_likeness(self.given[one], self.given[other])[:2])
+            )
+            if is_alike and (is_bare or first.title == second.title in english.NOBLES):
                 judged[one, other] **= 0.4
+        for number, pair in enumerate(judged):  # the labels have too few such pairs of main characters
+            is_only = self._is_only_bearer(*pair) or self._is_only_bearer(*pair[::-1])
+            if is_only and self._meetings[number, 0] < _SELDOM:
+                judged[pair] = max(judged[pair], 0.8)
         group_of = [[number] for number in range(len(counts))]
         # A full name goes to its given name before a title and a surname can take it.
         order = sorted(judged, key=lambda pair: (not all(self.given[one] for one in pair), -judged[pair]))

@@ -31,11 +31,13 @@ RANKS = _words(
     "inspector constable detective superintendent officer judge squire parson reverend bishop deacon dean "
     "king queen prince princess duke duchess count countess baron baroness earl marquis marquise comte "
     "comtesse vicomte senator governor president sheriff marshal nurse farmer citizen chief "
-    "citoyen comrade private"
+    "citoyen comrade private archdeacon archbishop canon cardinal vicar rector pastor abbé abbe friar mayor "
+    "alderman commissioner commodore brigadier ensign cadet viscount chevalier emperor empress"
 )
 TITLE_KINDS = (MISTERS, WIVES, MISSES, NOBLES, KIN, RANKS)
 TITLES = frozenset().union(*TITLE_KINDS)
-EPITHETS = _words("old young little poor dear dearest good big")
+ENDEARMENTS = _words("poor dear dearest")
+EPITHETS = ENDEARMENTS | _words("old young little good big")
 SHORT_TITLES = {
     "mister": "mr",
     "doctor": "dr",
@@ -61,17 +63,20 @@ FEMALE = (WIVES | MISSES) | _words(
 )
 PARTICLES = _words("de du van von der da di del la le st saint")
 PLACES = _words(
-    "street road lane square place park hall house lodge court abbey castle manor farm cottage grange hill "
-    "hills heights river lake bay island valley mountain mountains creek city town county gardens inn hotel "
-    "church college school station bridge avenue row terrace club company ranch arms sea forest moor day"
+    "street road square place house lodge court abbey castle manor farm cottage grange hills heights river "
+    "bay island valley mountain mountains creek city town county gardens inn hotel college school station "
+    "bridge avenue row terrace club company ranch arms sea"
 )
+PLACES_OR_SURNAMES = _words("lane park hall hill lake church forest moor day")
 NOBODY = _words(
     "god gods lord christ jesus heaven heavens providence almighty jove gad gosh golly lor lawd allah dieu "
     "gott mon hell satan christmas easter monday tuesday wednesday thursday friday saturday sunday january "
-    "february july september october november december english french "
+    "february july september october november december "
+    "english french british irish scotch scottish welsh dutch spanish portuguese swiss swedish danish polish "
+    "turkish jewish chinese japanese latin "
     "sir sirs madam ma'am mum miss mr mrs monsieur"
 )
-"""On their own, these name no character: gods, oaths, dates and forms of address."""
+"""On their own, these name no character: gods, oaths, dates, nations and forms of address."""
 
 HE, SHE = _words("he his him himself"), _words("she her herself hers")
 FIRST_PERSON, WE = _words("i me my mine myself"), _words("we us our ourselves")
@@ -87,9 +92,9 @@ SMALL_WORDS = (PRONOUNS | DETERMINERS | PREPOSITIONS) | _words(
 )
 NOT_NOUNS = _words(
     "other others latter former one two three four first second third rest both all each "
-    "figure figures village"
+    "figure figures village day night morning evening year world sun moon earth ship boat"
 )
-"""They stand for people, and say nothing of who those are."""
+"""They may seem to stand for people, and say nothing of who those are."""
 SLURS = _words("nigger niggers negro negroes darky darkies")
 """A book may call somebody so, and a list of its characters does not."""
 SAYING = _words(

@@ -40,6 +40,8 @@ class Name(NamedTuple):
             count -= 1  # Mrs. Dean
         if key[0] == "m" and len(key) > 1:
             return cls(key, "monsieur", cls.of(key[1:]).parts)
+        if not count and len(key) > 2 and key[1] in english.TITLES and key[0] not in GENDERS:
+            return cls.of(key[1:])._replace(key=key)  # "Police Sergeant Varga"
         titles = [english.SHORT_TITLES.get(one, one) for one in key[:count] if one not in english.EPITHETS]
         parts: list[str] = []
         for word in key[count:]:
@@ -60,7 +62,10 @@ class Name(NamedTuple):
 
     @property
     def is_place(self) -> bool:
-        return not self.title and len(self.parts) > 1 and self.parts[-1] in english.PLACES
+        if self.title or len(self.parts) < 2:
+            return False
+        last = self.parts[-1]
+        return last in english.PLACES or (last in english.PLACES_OR_SURNAMES and self.parts[0] not in GENDERS)
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,9 @@ class Names:
     def of(cls, words: Words, lexicon: Lexicon) -> Names:
         found = {run: words.key(*run) for run in _capitalised(words, lexicon)}
         counts = Counter(found.values())
+        for first, last in _neighbours(found, counts):
+            del found[first, last]
+            found.update({(one, one): words.key(one, one) for one in (first, last)})
         for first, last in _nouns(words, lexicon):
             key = words.key(first, last)
             if counts[key] < 5 or key[-1] in english.TITLES:  # or "a cook" would be Cook
@@ -152,11 +160,12 @@ def uses_of(words: Words, firsts: Integers, lasts: Integers, named: bool = False
     saying = words.among(english.SAYING)
     pause = words.among([*",.!?;:—\"'¶", "dear", "oh", "o", "dearest"])
     verb = words.each(lambda word: word.endswith("ed")) | words.among(("was", "had", "went", "sat", "stood"))
+    verbs = before - words.among(english.OWNERS | {"the"})[before]  # "said the nurse"
     is_he, is_she = _pronouns_after(words, firsts, lasts) if named else np.zeros((2, len(firsts)), np.bool_)
     flags = (
         *(voices == voice for voice in (NARRATION, SPEECH, TALE)),
         (voices != NARRATION) & pause[before] & pause[after],
-        saying[before] & pause[before - 1] | saying[after],
+        saying[verbs] & pause[verbs - 1] | saying[after],
         verb[after],
         words.among(["'s"])[after],
         words.among(english.PREPOSITIONS)[before],
@@ -219,7 +228,7 @@ def _name_words(words: Words, lexicon: Lexicon) -> Flags:
 
 def _capitalised(words: Words, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
     """The first and the last word of each run of capitals."""
-    inside = _name_words(words, lexicon)
+    inside = _name_words(words, lexicon) & ~words.among(english.ENDEARMENTS)
     inside |= words.among(english.PARTICLES) & np.roll(inside, 1) & np.roll(inside, -1)
     # "He gave Ines Mr. Okoro's letter" has two names.
     polite = words.among(english.MISTERS | english.WIVES | english.MISSES)
@@ -234,13 +243,29 @@ def _capitalised(words: Words, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
     return zip(firsts[keep].tolist(), lasts[keep].tolist(), strict=True)
 
 
+def _neighbours(found: dict[tuple[int, int], Key], counts: Counter[Key]) -> list[tuple[int, int]]:
+    """Runs that are two people's given names by chance, as in "To Ines Orla said nothing"."""
+    given = Counter(key[0] for key in found.values() if len(key) == 2)
+    return [
+        run
+        for run, key in found.items()
+        if len(key) == 2 and key[0] not in _BEFORE_NAMES and given[key[1]] > counts[key]
+        if min(counts[key[:1]], counts[key[1:]]) >= 10 * counts[key]
+    ]
+
+
 def _nouns(words: Words, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
     """Such as "the old woman", in the narration. "Her aunt Polly" is a mention of the name alone."""
     determiner = words.among(english.DETERMINERS | {"'s"})
     saying, the, stop = words.among(english.SAYING), words.among(["the"]), words.among(".,;")
     speaker = np.roll(the, 1) & np.roll(saying, 2) & np.roll(words.among("\"'"), 3) & np.roll(stop, -1)
-    speakers = {words.folds[number] for number in words.ids[speaker]} - english.NOT_NOUNS - english.SLURS
-    nouns = words.among(lexicon.nouns | speakers) & words.each(str.islower) & (words.voices != SPEECH)
+    # The book's own nouns: one that speaks, or that often owns something or is a "who", as a robin may.
+    alive = np.roll(the, 1) & np.roll(words.among(("'s", "who")), -1) & (words.voices != SPEECH)
+    own = {
+        words.folds[one] for one in (*words.ids[speaker], *(np.bincount(words.ids[alive]) > 2).nonzero()[0])
+    }
+    nouns = words.among(lexicon.nouns | own - english.NOT_NOUNS - english.SLURS)
+    nouns &= words.each(str.islower) & (words.voices != SPEECH)
     nouns &= np.roll(determiner, 1) | np.roll(determiner, 2) | np.roll(determiner, 3)
     lasts = (nouns & ~np.roll(words.each(_is_capitalised) & ~words.among(["i"]), -1)).nonzero()[0]
     aged = (words.among(_AGES) & words.each(str.islower))[lasts - 1]

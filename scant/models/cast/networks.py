@@ -9,6 +9,7 @@ from torch.nn import functional
 from scant.models.cast.evidence import Inputs
 
 _VECTOR, _STATE, _ROUNDS = 20, 64, 2
+_DROPOUT = 0.1
 
 
 def _layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
@@ -63,7 +64,8 @@ class PresenceNetwork(nn.Module):
         read = self.reader(torch.cat([vectors, mentions], 1)).relu()
         zeros = rows.new_zeros(rows.shape[0], _STATE)
         total = zeros.scatter_add(0, owners[:, None].expand_as(read), read)
-        states = self.first(torch.cat([rows, _largest(read, owners, zeros), (1 + total).log()], 1))
+        own = torch.cat([rows, _largest(read, owners, zeros), (1 + total).log()], 1)
+        states = self.first(functional.dropout(own, _DROPOUT, self.training))
         for layers in self.rounds:
             heard = states.relu()
             beside = functional.pad(heard, (0, 0, 1, 0)).index_select(0, neighbours.flatten())

@@ -32,6 +32,8 @@ class Person:
     listed: bool = False
     """By the user."""
     dropped: bool = False
+    new: bool = False
+    """The user gave them a name or aliases that the model had not."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,9 @@ class Roster:
                 others.append(
                     Person(found.name, rest, found.narrator and not (chosen or closed), dropped=closed)
                 )
+        before = {found.name: set(found.keys) for found in self.people}
+        for person in people.values():
+            person.new = not before.get(person.name, set()).issuperset(person.keys)
         everybody = [*people.values(), *others]
         return Roster(names, everybody)._narrated([n for n, one in enumerate(everybody) if one.narrator])
 
@@ -136,20 +141,22 @@ def _is_nobody(names: Names, number: int) -> bool:
 def _display_names(pairs: AliasPairs, group: list[int], spellings: list[Counter[str]]) -> list[str]:
     """The best first: as the guidelines have it, a given name and a surname, with no title."""
     names, counts = pairs.names.names, pairs.names.counts
+    commonest = names[max(group, key=counts.__getitem__)]
 
     def is_full(number: int) -> bool:
         """A rare one must be like a name, as "Black Pip" is not."""
         name = names[number]
         if len(name.parts) < 2 or name.title == "mrs" or name.parts[0].split()[0] in english.PARTICLES:
             return False
-        rare = counts[number] < counts[group].sum() / 10
+        rare = counts[number] < counts[group].sum() / 10 and name.parts[:1] != commonest.parts
         is_used = counts[number] > 1 or any(names[other].parts == name.parts[:1] for other in group)
         return not rare or (
             is_used and (name.parts[0] in GENDERS or name.parts[0] not in pairs.lexicon.common)
         )
 
-    def rank(number: int) -> tuple[bool, bool, int]:
-        return is_full(number), bool(names[number].parts), counts[number]
+    def rank(number: int) -> tuple[bool, bool, int, int]:
+        parts = names[number].parts
+        return is_full(number), bool(parts), counts[number], -len(parts)
 
     choices = []
     for number in sorted(group, key=rank, reverse=True):

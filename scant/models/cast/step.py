@@ -22,12 +22,14 @@ from scant.models.cast.evidence import NAMED, Appearances, Evidence, scene_numbe
 from scant.models.cast.model import NAME, load_cast_model
 from scant.models.cast.names import Names
 from scant.models.cast.roster import Roster
-from scant.models.cast.words import NARRATION, Words
+from scant.models.cast.words import NARRATION, Flags, Words
 from scant.models.storage import SHIPPED
 from scant.models.unlabelled import fingerprints
 from scant.models.wordpieces import Floats
 from scant.schema import CHARACTER, ENTITY_LAYER, SDS
 from scant.text.offsets import Range
+
+_SURE = 0.7  # a name that is less likely than this in every scene is mostly a place, or somebody talked of
 
 
 class Casting(NamedTuple):
@@ -64,6 +66,7 @@ class FindCast:
         if roster.people and numbers.max() >= 0:
             evidence = Evidence(Appearances(roster, model.lexicon), numbers)
             chances = model.presence.chances(evidence.inputs())
+            chances = np.maximum(chances, _SURE * _vouched_for(evidence))
             for where, name, chance in _present(evidence, chances, model.saved.tuned["threshold"]):
                 span = Span("", CHARACTER, mark("", CHARACTER, [where], document.text).fragments)
                 spans.append(span.with_attributes(name=name, confidence=round(chance, 2)))
@@ -75,6 +78,14 @@ class FindCast:
         members = _members(roster, Counter(span.name(None) for span in spans))
         annotation = replace(annotation, spans=(*annotation.spans, *spans))
         return Casting(replace(document, annotation=annotation, cast=members), members)
+
+
+def _vouched_for(evidence: Evidence) -> Flags:
+    """Whoever the user added is present where they speak, though the network doubts a mere noun."""
+    book = evidence.appearances
+    new = np.array([person.new for person in book.roster.people])
+    flags: Flags = new[evidence.people] & (evidence.count(book.uses["narrated"] & book.uses["saying"]) > 0)
+    return flags
 
 
 def _present(evidence: Evidence, chances: Floats, threshold: float) -> Iterator[tuple[Range, str, float]]:
@@ -92,14 +103,17 @@ def _present(evidence: Evidence, chances: Floats, threshold: float) -> Iterator[
         places = places[np.argsort(words.voices[places] != NARRATION, kind="stable")][::-1]
         return dict(zip(evidence.numbers[places].tolist(), places.tolist(), strict=True))
 
-    he, she = first_in_scenes(english.HE), first_in_scenes(english.SHE)
+    he, she, we = map(first_in_scenes, (english.HE, english.SHE, english.WE))
     anybody = first_in_scenes(english.FIRST_PERSON | english.YOU) | first_in_scenes(english.WE | english.THEY)
-    for row in (chances >= threshold).nonzero()[0].tolist():
+    best = np.array([person.listed for person in book.roster.people], np.float32)
+    np.maximum.at(best, evidence.people, chances)
+    for row in ((chances >= threshold) & (best[evidence.people] >= _SURE)).nonzero()[0].tolist():
         scene, who = int(evidence.scenes[row]), int(evidence.people[row])
         person, where = book.roster.people[who], None
+        pronouns = we if person.narrator else she if book.genders[who] > 0 else he
         if row in own:
             where = words.extent(mentions.firsts[own[row]], mentions.lasts[own[row]])
-        elif place := (she if book.genders[who] > 0 else he).get(scene) or anybody.get(scene):
+        elif place := pronouns.get(scene) or anybody.get(scene):
             where = words.extent(place, place)
         if where and not person.dropped:
             yield where, person.name, float(chances[row])

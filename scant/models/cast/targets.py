@@ -46,6 +46,8 @@ def bearers_of(document: Document, names: Names) -> dict[int, str]:
 def alias_targets(document: Document, pairs: AliasPairs) -> Floats:
     """For each pair, 1 or 0; or NaN where the labels do not tell."""
     names, bearers = pairs.names, bearers_of(document, pairs.names)
+    labelled = {str(span.name(document.text)) for span in document.annotation.select(CHARACTER)}
+    full_names = {one: set(Name.of(key_of(one) or ("",)).parts) for one in labelled}
 
     def target(one: int, other: int) -> float:
         if one in bearers and other in bearers:
@@ -53,12 +55,15 @@ def alias_targets(document: Document, pairs: AliasPairs) -> Floats:
         known, unknown = (one, other) if one in bearers else (other, one)
         if known not in bearers:
             return np.nan
-        parts, full = names.names[unknown].parts, Name.of(key_of(bearers[known]) or ("",)).parts
-        if len(parts) > 1 and len(full) > 1:
-            return (parts[0], parts[-1]) == (full[0], full[-1]) or (np.nan if parts[-1] == full[-1] else 0)
-        if names.tallies["narrated"][unknown] >= _OFTEN or (
-            len(parts) > 1 and not names.names[unknown].title
-        ):
+        # Only first mentions are marked, so a true alias may never be.
+        name, full = names.names[unknown], full_names.get(bearers[known], set())
+        if shared := full.intersection(name.parts):
+            fitting = [one for one, theirs in full_names.items() if theirs.issuperset(name.parts)]
+            is_plain = not name.title or (len(shared) > 1 and name.title != "mrs")
+            if is_plain and fitting == [bearers[known]]:
+                return 1
+            return 0 if fitting and bearers[known] not in fitting else np.nan
+        if names.tallies["narrated"][unknown] >= _OFTEN or (len(name.parts) > 1 and not name.title):
             return 0
         return np.nan
 

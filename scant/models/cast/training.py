@@ -40,7 +40,7 @@ _SCENES_AT_ONCE, _STRETCHES_AT_ONCE = 8, 6
 class CastSettings:
     words: int = 2500
     """How many get a vector."""
-    members: int = 1
+    members: int = 3
     """Networks of presence, whose mean counts."""
     epochs: int = 3
     rate: float = 0.004
