@@ -23,7 +23,7 @@ from stories import (
 import scant
 from scant.comparison.disputes import find_disputes
 from scant.labels.sentences import segmentation_of
-from scant.report.prose import Prose
+from scant.report.prose import TypesetText
 from scant.report.trust import RELIABILITY
 from scant.text.sentences import split_sentences
 
@@ -248,7 +248,7 @@ def test_only_pairs_of_underscores_become_italics(report, tmp_path, text, expect
 def test_italics_and_marks_lose_no_letter(text, edges):
     start, end = sorted(min(edge, len(text)) for edge in edges)
     document = scant.Document("a", text, scant.Annotation.of([scant.Span("T1", "VDL", ((start, end),))]))
-    paragraphs = Prose(document.layout, {"a": document}).between(0, len(text))
+    paragraphs = TypesetText(document.layout, {"a": document}).between(0, len(text))
     shown = "".join(words for one in paragraphs for run in one.runs for words, _ in run.pieces)
     assert re.sub(r"[_\s]", "", shown) == re.sub(r"[_\s]", "", text)
 

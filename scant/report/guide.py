@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scant.pipeline.analysis import AnalysedPassage, Analysis, BookRow, ChapterRow
 from scant.pipeline.outline import STORY_TYPES
-from scant.report.prose import Paragraph, Prose, distinct_names
+from scant.report.prose import Paragraph, TypesetText, distinct_names
 from scant.report.scale import Scale
 from scant.report.timeline import Block, Lane
 from scant.schema import CHARACTER, NAME
@@ -66,7 +66,7 @@ class Guide:
     """Whether the characters have a `name`, or go only by the words that were marked."""
 
 
-def make_guide(analysis: Analysis, lane: Lane, scale: Scale, prose: Prose) -> Guide:
+def make_guide(analysis: Analysis, lane: Lane, scale: Scale, prose: TypesetText) -> Guide:
     blocks = defaultdict(list)
     for block in lane.blocks:
         blocks[block.number].append(block)
@@ -105,7 +105,7 @@ def _top(passages: Sequence[AnalysedPassage]) -> float:
 
 
 def _quotations(
-    analysis: Analysis, passages: Sequence[AnalysedPassage], scale: Scale, prose: Prose
+    analysis: Analysis, passages: Sequence[AnalysedPassage], scale: Scale, prose: TypesetText
 ) -> Iterator[VisualQuotation]:
     """The most visual few sentences of the book, and never two from one passage."""
     best = [(*max(found), one) for one in passages if one.vdl_share and (found := list(_runs(analysis, one)))]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from scant.comparison.disputes import Dispute
-from scant.report.prose import Paragraph, Prose
+from scant.report.prose import Paragraph, TypesetText
 from scant.report.scale import Scale
 from scant.report.timeline import Block, Lane
 from scant.segmentation import Segmentation
@@ -33,7 +33,7 @@ class Section:
 
 
 def cut_passages(
-    prose: Prose,
+    prose: TypesetText,
     scale: Scale,
     labellings: Sequence[Segmentation],
     lanes: Sequence[Lane],

@@ -75,7 +75,7 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(found.values())
 
 
-class Prose:
+class TypesetText:
     """A text's paragraphs, for any range of it."""
 
     def __init__(self, layout: Layout, documents: Mapping[str, Document]) -> None:

@@ -11,7 +11,7 @@ from scant.comparison.pairs import Panel, Side, leading
 from scant.pipeline.analysis import Analysis
 from scant.report.guide import Guide, make_guide
 from scant.report.passages import Section, cut_passages
-from scant.report.prose import Prose
+from scant.report.prose import TypesetText
 from scant.report.scale import BookPart, Scale, volumes_of
 from scant.report.timeline import Lane, draw_lane
 
@@ -67,7 +67,7 @@ def lay_out(window: int, panel: Panel) -> Story:
     sides = panel.read()
     documents = {name: side.document for name, side in sides.items()}
     layout, labellings = leading(documents.values()).layout, [side.labels for side in sides.values()]
-    scale, prose = Scale(layout, labellings), Prose(layout, documents)
+    scale, prose = Scale(layout, labellings), TypesetText(layout, documents)
     lanes = {name: draw_lane(name, side, scale) for name, side in sides.items()}
     fullest = max(documents, key=lambda name: (bool(lanes[name].scenes), len(documents[name].layers)))
     analysis = Analysis(documents[fullest])
