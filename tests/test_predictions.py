@@ -122,6 +122,12 @@ def test_a_plain_text_is_reported_as_a_prediction(cli):
     assert "Predicted by" not in html
 
 
+def test_finding_nothing_is_a_prediction_too(cli):
+    Path("stars.txt").write_text("* * *\n")
+    html = page(cli, "stars.txt")
+    assert "These are a model’s predictions" in html and "0 predicted scenes" in html
+
+
 def test_the_page_says_which_layers_were_added_to_annotated_scenes(cli):
     write_pair(Path("gold"), span("T1", "SDS", "Orla...bait."), span("T2", "Time", "dawn"))
     cli("analyze", "gold", "-o", "full")

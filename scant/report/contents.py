@@ -12,11 +12,11 @@ from scant.corpus.sources import NotAnnotatedError, Source, resolve
 from scant.corpus.texts import find_texts
 from scant.errors import ScantError, ScantWarning
 from scant.pipeline.runner import Pipeline
+from scant.report.trust import PREDICTION
 from scant.validation.options import Options
 
 MOST_BYTES = 60_000_000
 _NOVEL = 500_000  # bytes
-PREDICTION = "the prediction"
 
 
 def is_plain(source: Source) -> bool:

@@ -77,7 +77,7 @@ def draw_lane(annotator: str, side: Side, scale: Scale) -> Lane:
     arcs = list(_arcs([(segment.scene, one) for segment, one in drawn if one.type == SDS], document.links))
     for arc in arcs:
         arc.target.arrivals.append(arc)
-    return Lane(annotator, [one for _, one in drawn], arcs, len(names), predictions_in(document))
+    return Lane(annotator, [one for _, one in drawn], arcs, len(names), predictions_in(document, annotator))
 
 
 def _told(segments: Iterable[Segment], roles: Sequence[str]) -> Iterator[Segment]:

@@ -9,6 +9,8 @@ from scant.document import Document
 from scant.labels.origins import Origin, digits_of, origin_of
 from scant.schema import CHARACTER, IVDL, LOCATION, SDS, ST, TIME, VDL
 
+PREDICTION = "the prediction"
+"""The annotator of the plain texts."""
 SCENES, CASTS, SETTINGS, LINKS, VISUAL = (
     "scenes",
     "casts",
@@ -81,7 +83,7 @@ class Predictions(NamedTuple):
     seen_in_training: bool
 
 
-def predictions_in(document: Document) -> Predictions:
+def predictions_in(document: Document, annotator: str) -> Predictions:
     spans = [span for span in document.spans if span.type in _SUBJECT_OF]
     by_origin: dict[Origin | None, list[Span]] = defaultdict(list)
     for span in spans:
@@ -93,7 +95,9 @@ def predictions_in(document: Document) -> Predictions:
         if origin and origin.prediction == digits_of(own) and added.isdisjoint(span.type for span in own)
     }
     found = {_SUBJECT_OF[span.type]: origin.model for origin, own in untouched.items() for span in own}
-    whole = bool(spans) and len(untouched) == len(by_origin)
+    if annotator == PREDICTION:  # to find no scene is a prediction too, but leaves no span to say so
+        found.setdefault(SCENES, RELIABILITY[SCENES].model)
+    whole = bool(found) and len(untouched) == len(by_origin)
     if document.links and (whole or SETTINGS in found):  # an arc does not say who drew it
         found[LINKS] = found.get(SETTINGS, RELIABILITY[LINKS].model)
     models = {subject: found[subject] for subject in RELIABILITY if subject in found}
