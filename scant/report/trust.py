@@ -48,9 +48,10 @@ RELIABILITY = {
     CASTS: Reliability(
         "cast",
         "cast.md",
-        "Somebody who is only talked about may be counted as present, and somebody silent may be missed. One "
+        "About {} in 100 of a scene’s characters match a language model’s list. Those who are silent or have "
+        "no name are often missed, and somebody who is only talked about may be counted as present. One "
         "person may stand under two names, or two under one.",
-        [],
+        [("| **Test: scant** |", 0.65)],
     ),
     SETTINGS: Reliability(
         "setting",
