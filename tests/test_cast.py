@@ -125,6 +125,19 @@ def test_chance_capitals_make_no_name():
     assert found["Clara Okoro"] == {"Clara", "Clara Okoro"}
 
 
+@pytest.mark.parametrize(
+    ("aside", "name"),
+    [
+        ("Clara Okoro left. Clara Okoro came back.\n", "Clara Okoro"),
+        ("Her aunt had taught Clara Italian.\n", "Clara"),
+        ("Clara Okoro was now Clara Varga. Clara Varga never thought of Clara Okoro.\n", "Clara"),
+    ],
+)
+def test_a_rare_full_name_is_used_only_if_the_book_bears_it_out(aside, name):
+    found = aliases(scant.analyze(story(["".join(talk("Ines", "Clara", times=60)), aside])))
+    assert [one for one in found if "Clara" in found[one]] == [name]
+
+
 @settings(max_examples=20)
 @given(
     st.lists(st.sampled_from([*"\"“”'.,_-", "Mr.", "and", "Mrs.", "Varga", "the", "I", "said", "É", "\n\n"]))

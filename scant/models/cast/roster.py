@@ -142,21 +142,32 @@ def _display_names(pairs: AliasPairs, group: list[int], spellings: list[Counter[
     """The best first: as the guidelines have it, a given name and a surname, with no title."""
     names, counts = pairs.names.names, pairs.names.counts
     commonest = names[max(group, key=counts.__getitem__)]
+    total, surnames = counts[group].sum(), Counter[str]()
+    for number in group:
+        if len(names[number].parts) > 1 or (names[number].parts and not pairs.given[number]):
+            surnames[names[number].parts[-1]] += counts[number]
 
     def is_full(number: int) -> bool:
-        """A rare one must be like a name, as "Black Pip" is not."""
+        """A rare one must be borne out: "Black Pip" is no name, and a woman with two surnames has neither."""
         name = names[number]
         if len(name.parts) < 2 or name.title == "mrs" or name.parts[0].split()[0] in english.PARTICLES:
             return False
-        rare = counts[number] < counts[group].sum() / 10 and name.parts[:1] != commonest.parts
-        is_used = counts[number] > 1 or any(names[other].parts == name.parts[:1] for other in group)
-        return not rare or (
-            is_used and (name.parts[0] in GENDERS or name.parts[0] not in pairs.lexicon.common)
+        if counts[number] >= total / 10:
+            return True
+        first, last = name.parts[0], name.parts[-1]
+        is_used = any(names[other].parts == (first,) for other in group)
+        is_titled = any(names[other].title and names[other].parts == (last,) for other in group)
+        is_given = (
+            first in GENDERS
+            or (first,) == commonest.parts
+            or (first not in pairs.lexicon.common and (is_used or is_titled))
         )
+        is_surname = len(last) > 1 and surnames[last] >= max(2, 0.8 * surnames.total())
+        return is_given and is_surname and (is_used or counts[number] > 1)
 
     def rank(number: int) -> tuple[bool, bool, int, int]:
-        parts = names[number].parts
-        return is_full(number), bool(parts), counts[number], -len(parts)
+        parts, count = names[number].parts, counts[number]
+        return is_full(number), bool(parts) and count >= total / 30, count, -len(parts)
 
     choices = []
     for number in sorted(group, key=rank, reverse=True):
