@@ -142,7 +142,7 @@ class AliasPairs:
         """By a name that is called and another name: how often that one answers, and how often it calls."""
         names, uses = self.names, self.names.uses
         paragraphs = names.words.paragraphs[names.firsts]
-        subjects = {}
+        subjects: dict[int, int] = {}
         for flags in uses["acting"] & ~uses["small"], uses["saying"]:
             chosen = (flags & uses["narrated"]).nonzero()[0][::-1]
             subjects.update(zip(paragraphs[chosen].tolist(), names.numbers[chosen].tolist(), strict=True))

@@ -121,7 +121,7 @@ def _rows(text: str) -> Iterator[Correction]:
             yield _row(columns, [unguarded(cell.strip()) for cell in cells], line)
 
 
-def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _lines(text: str, delimiter: str) -> Iterator[tuple[int, Sequence[str]]]:
     return delimited_lines(re.sub(f'{delimiter} +"', f'{delimiter}"', text), delimiter)
 
 

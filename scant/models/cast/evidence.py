@@ -141,7 +141,7 @@ class Appearances:
 
         shapes = {key: None for person in people for key in [tuple(sorted(person.keys))]}
         shaped = {keys: shape(keys) for keys in shapes}
-        columns = (
+        columns: tuple[Any, ...] = (
             *self.shares.values(),
             np.array([shaped[tuple(sorted(person.keys))] for person in people]),
             [person.narrator for person in people],
@@ -232,8 +232,9 @@ class Evidence:
         everywhere = ((book.counts >= max(principals, 5)) & ~book.is_noun).nonzero()[0]
         if len(everywhere) <= 2 * _PRINCIPALS:
             cells.append((np.arange(count)[:, None] * self._size + everywhere).ravel())
-        found = np.unique(np.concatenate(cells))
-        return found[(found >= 0) & (found < count * self._size)]
+        found: Integers = np.unique(np.concatenate(cells))
+        found = found[(found >= 0) & (found < count * self._size)]
+        return found
 
     @cached_property
     def scenes(self) -> Integers:

@@ -32,7 +32,7 @@ def bearers_of(document: Document, names: Names) -> dict[int, str]:
     for mention, name in _marked(document, names.words, names.lasts):
         votes[int(names.numbers[mention])][name] += 1
     labelled = {
-        key_of(name): name for span in document.annotation.select(CHARACTER) if (name := span.name(None))
+        key_of(full): full for span in document.annotation.select(CHARACTER) if (full := span.name(None))
     }
     by_words = {
         number: labelled[key]
@@ -73,7 +73,7 @@ def alias_targets(document: Document, pairs: AliasPairs) -> Floats:
 def gold_casts(document: Document, words: Words, numbers: Integers) -> dict[int, set[str]]:
     """For each of any scenes, everybody in the labelled scenes that it touches."""
     scenes, labelled = document.scenes, scene_numbers(words, document.annotation)
-    casts = defaultdict(set)
+    casts: dict[int, set[str]] = defaultdict(set)
     for cell in np.unique((numbers * len(scenes) + labelled)[(numbers >= 0) & (labelled >= 0)]).tolist():
         scene, theirs = divmod(cell, len(scenes))
         casts[scene] |= {str(span.name(document.text)) for span in scenes[theirs].characters}

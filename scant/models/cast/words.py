@@ -135,7 +135,8 @@ def _prose(layout: Layout, segments: Sequence[Span]) -> list[Range]:
 
 
 def _number_of(places: Integers, starts: Sequence[int]) -> Integers:
-    return np.array(starts, np.int64).searchsorted(places, "right").clip(1) - 1
+    numbers: Integers = np.array(starts, np.int64).searchsorted(places, "right").clip(1) - 1
+    return numbers
 
 
 def _voices(layout: Layout, places: Integers) -> Integers:
