@@ -232,9 +232,9 @@ class Evidence:
         everywhere = ((book.counts >= max(principals, 5)) & ~book.is_noun).nonzero()[0]
         if len(everywhere) <= 2 * _PRINCIPALS:
             cells.append((np.arange(count)[:, None] * self._size + everywhere).ravel())
-        found: Integers = np.unique(np.concatenate(cells))
-        found = found[(found >= 0) & (found < count * self._size)]
-        return found
+        found = np.unique(np.concatenate(cells))
+        inside: Integers = found[(found >= 0) & (found < count * self._size)]
+        return inside
 
     @cached_property
     def scenes(self) -> Integers:
