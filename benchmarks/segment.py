@@ -13,6 +13,7 @@ import sys
 import time
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -165,11 +166,11 @@ def _words_in_scenes(document):
 
 
 def encoders(*names):
-    train, dev = list(scant.read("classics@2.0.0:train"))[::24], list(scant.read("classics@2.0.0:dev"))[::4]
+    train, dev = list(scant.read("classics@2.0.0:train"))[::24], list(scant.read("classics@2.0.0:dev"))[::2]
     rows = []
     for name in names:
         encoder, layers = name.split(":")
-        settings = {"encoder": encoder, "layers": int(layers), "epochs": 8, "checkpoints": VECTORS}
+        settings = {"encoder": encoder, "layers": int(layers), "epochs": 6, "checkpoints": VECTORS}
         model = scant.train("accurate", train, settings=settings)
         started = time.process_time()
         precision = precision_of(model, dev)
@@ -182,6 +183,29 @@ def encoders(*names):
         ["encoder", "AP", "sentences a CPU second"],
         rows,
     )
+
+
+def habits():
+    """A made-up team marks only the cuts of grade 3, and gives no grades. It is scored on other books."""
+    chapters = [_coarsened(one) for one in scant.read("classics@2.0.0:dev")]
+    count = np.searchsorted(np.cumsum([len(one.layout.sentences) for one in chapters]), 3000) + 1
+    books = {one.id.split("/")[0] for one in chapters[:count]}
+    others = [one for one in chapters if one.id.split("/")[0] not in books]
+    rows = [["the shipped model", None, *map(mean_f1, evaluated(others, loaded("segmenter")))]]
+    for name, settings in {"trained anew": {}, "start=segmenter": {"start": "segmenter"}}.items():
+        started = time.process_time()
+        model = scant.train("segmenter", chapters[:count], settings=settings)
+        rows.append([name, time.process_time() - started, *map(mean_f1, evaluated(others, model))])
+    yield Table("F1 by the team's habit", ["model", "CPU s", "exact", "within 3"], rows)
+
+
+def _coarsened(document):
+    sentences = document.layout.sentences
+    grades = grades_by_sentence(document.annotation, project(document.annotation, document.text, sentences))
+    edges = sorted({0, len(sentences), *(number for number, grade in grades.items() if grade == 3)})
+    extents = [(sentences[first][0], sentences[after - 1][1]) for first, after in pairwise(edges)]
+    spans = [scant.Span(f"T{number}", "SDS", (extent,)) for number, extent in enumerate(extents, 1)]
+    return scant.Document(document.id, document.text, scant.Annotation.of(spans))
 
 
 def speed(novel, *models):
@@ -198,7 +222,7 @@ def speed(novel, *models):
 
 
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (cuts, people, summary, encoders, speed)}
+    commands = {command.__name__: command for command in (cuts, people, summary, encoders, habits, speed)}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     for table in commands[sys.argv[1]](*sys.argv[2:]):
