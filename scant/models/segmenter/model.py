@@ -37,12 +37,12 @@ class Segmenter(GradedModel[SegmenterSettings]):
 
     def fit_network(self, examples: Sequence[Example[Prose]], dev: Sequence[Example[Prose]]) -> None:
         require_bert(f"training {self.name}", "onnx")
-        from scant.models.segmenter.student import Student
+        from scant.models.segmenter.student import SceneStudent
 
         settings, self.unlabelled_checksums = self.settings, []
         start = self._earlier("start", settings.start, Segmenter)
         teacher = self._earlier("teacher", settings.teacher, AccurateSegmenter)
-        student = Student(settings, self.seed, start.network if start else None)
+        student = SceneStudent(settings, self.seed, start.network if start else None)
         books = []
         for layout in read_unlabelled(settings.unlabelled, (example.document for example in dev)):
             books += [prose] if len((prose := Prose.of(layout)).numbers) else []

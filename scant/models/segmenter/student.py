@@ -32,7 +32,7 @@ _TRUST = 0.5  # the teacher's share of a target that also has a label
 _GENTLER = 10  # a trained network would forget too much at the full rate
 
 
-class Student:
+class SceneStudent:
     def __init__(self, settings: SegmenterSettings, seed: int, start: OnnxNetwork | None) -> None:
         torch.manual_seed(seed)
         self.plan = TrainingPlan("segmenter", settings.epochs, settings.rate, seed, settings.checkpoints)
