@@ -97,6 +97,7 @@ def session_of(graph: bytes) -> Any:
     onnxruntime.disable_telemetry_events()  # the user's program may have loaded it before scant
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # or each network keeps its largest buffers while the next one runs
     options.log_severity_level = 4  # or it prints each error that it raises
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 

@@ -32,7 +32,8 @@ class TaggerNetwork(OnnxNetwork):
         if not tokens.words:
             return np.empty((0, OUTPUTS), np.float32)
         stream = self.vocabulary.stream(tokens)
-        return read_in_windows(self._run, stream.pieces, width=384, margin=24, batch=24)[stream.firsts]
+        # Larger batches are no faster, and take more memory.
+        return read_in_windows(self._run, stream.pieces, width=384, margin=24, batch=6)[stream.firsts]
 
     def _run(self, windows: Integers) -> Any:
         return self.run(pieces=windows)
