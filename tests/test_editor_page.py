@@ -59,9 +59,12 @@ class Annotator:
 
     def swipe(self, first, last):
         start, end = (self.page.evaluate(_BOX, [word]) for word in (first, last))
-        self.page.mouse.move(start["left"] + 1, start["top"] + 8)
+        self.drag((start["left"] + 1, start["top"] + 8), (end["right"] - 1, end["top"] + 8))
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
         self.page.mouse.down()
-        self.page.mouse.move(end["right"] - 1, end["top"] + 8)
+        self.page.mouse.move(*end, steps=2)
         self.page.mouse.up()
         self.done()
 
@@ -180,6 +183,28 @@ def test_the_mouse_cuts_moves_and_marks_and_a_breach_shows_in_place(open_page):
     ana.click("main .Location >> nth=1")
     ana.click("#words >> text=Remove")
     assert (ana.marks, note.count()) == ([("Location", "kitchen")], 0)
+
+
+def test_a_swipe_may_start_or_end_beside_the_words(open_page):
+    def beside(words, edge, pixels):
+        box = ana.page.evaluate(_BOX, [words])
+        return box[edge] + pixels, box["top"] + 8
+
+    ana = open_page(text="Orla woke. Fenwick slept on. Gulls cried.\n\nThe tide turned.\n\nIt was noon.")
+    assert ana.page.inner_text(".label") == "Not marked yet"
+    for start, end, key in (
+        (beside("Fenwick", "left", -5), beside("Fenwick", "right", -1), "c"),
+        (beside("slept", "left", 1), beside("Gulls", "left", -5), "v"),
+        (beside("The", "left", -90), beside("tide", "right", -1), "l"),
+        (beside("turned", "left", 1), beside("turned", "right", 600), "m"),
+    ):
+        ana.drag(start, end)
+        ana.press(key, "Escape")
+    marked = [("Character", "Fenwick"), ("VDL", "slept on."), ("Location", "The tide"), ("Time", "turned.")]
+    assert ana.marks == marked and not ana.saved.scenes
+    ana.page.dispatch_event("main", "keydown", {"key": "я", "code": "KeyZ", "ctrlKey": True})
+    ana.done()
+    assert ana.marks == marked[:-1]
 
 
 def test_a_failed_save_is_said_plainly(open_page):

@@ -136,9 +136,10 @@ export const COMMANDS = {
   "?": () => ask(byId("keys")),
 };
 
-/** A sign counts as itself, whichever of Shift and AltGr a keyboard needs for it. */
+/** A sign counts as itself, whichever of Shift and AltGr it needs. A letter of another script counts by its place. */
 export function keyOf(event) {
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const typed = /^(?!\p{Script=Latin})\p{L}$/u.test(event.key) ? event.code.replace("Key", "") : event.key;
+  const key = typed.length === 1 ? typed.toLowerCase() : typed;
   const isSign = /^[^a-z]$/.test(key);
   if (isSign && event.getModifierState("AltGraph")) return key;
   if (event.altKey) return isSign && !event.metaKey && !/\d/.test(key) ? key : "";

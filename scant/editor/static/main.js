@@ -48,5 +48,5 @@ if ((await openDocument()) && state.sentences.length) {
   history.scrollRestoration = "manual";
   byId("prose").focus({ preventScroll: true });
   goTo(Number(sessionStorage.getItem(location.href) ?? state.cursor));
-  if (!state.readOnly && !state.passages.some(({ cut }) => cut)) hint("Click between two sentences where a new scene starts. Press ? for the keys.");
+  if (!state.readOnly && state.isUncut) hint("Click between two sentences where a new scene starts. Press ? for the keys.");
 }

@@ -34,7 +34,7 @@ function release(event) {
     if (to !== undefined) select(null, to), save({ action: "MoveCut", at: target.at, to });
   } else if (!chosen.isCollapsed) {
     select(offsetsOf(chosen.getRangeAt(0)));
-  } else if (target.matches(".gap")) {
+  } else if (target.matches(".gap") && !isDrag) {
     select(null, target.at);
     save(event.shiftKey ? { action: "MoveCut", to: target.at } : { action: "ToggleCut", at: target.at });
   } else if (target.dispute) {

@@ -57,22 +57,21 @@ export function runAt(offset) {
 }
 
 export function rangeOf(start, end) {
-  const place = (run, offset) => [run.firstChild, Math.min(run.firstChild.length, slice(run.at, Math.max(run.at, offset)).length)];
+  const place = (run, offset) => [run.lastChild, Math.min(run.lastChild.length, slice(run.at, Math.max(run.at, offset)).length)];
   const range = new Range();
   range.setStart(...place(runAt(start), start));
   range.setEnd(...place(runAt(Math.max(start, end - 1)), end));
   return range;
 }
 
+/** The start and end of the text in a range, or null if it holds none. */
 export function offsetsOf(range) {
-  const runs = [...byId("prose").querySelectorAll(".run")].filter((run) => range.intersectsNode(run));
+  const runs = [...byId("prose").querySelectorAll(".run")].filter((run) => range.intersectsNode(run.lastChild));
   if (!runs.length) return null;
-  const place = (run, node, offset, otherwise) =>
-    run.at + lengthOf(run.textContent.slice(0, node === run.firstChild ? offset : otherwise));
-  return [
-    place(runs[0], range.startContainer, range.startOffset, 0),
-    place(runs.at(-1), range.endContainer, range.endOffset, Infinity),
-  ];
+  const place = ({ at, lastChild }, node, offset, otherwise) => at + lengthOf(lastChild.data.slice(0, node === lastChild ? offset : otherwise));
+  const start = place(runs[0], range.startContainer, range.startOffset, 0);
+  const end = place(runs.at(-1), range.endContainer, range.endOffset, Infinity);
+  return slice(start, end).trim() ? [start, end] : null;
 }
 
 function drawBlock(block) {
@@ -83,7 +82,7 @@ function drawBlock(block) {
   const drawn = block.paragraphs.map(([start, end]) => paragraph(start, end, context));
   drawn.at(-1).append(...context.notes.map(marginNote));
   block.node.replaceChildren(rail(passageAt(block.start)), ...drawn);
-  block.node.className = "drawn";
+  block.node.className = state.isUncut ? "drawn uncut" : "drawn";
   Object.assign(block, { runs: context.runs, revision: state.revision });
 }
 
@@ -120,7 +119,7 @@ function sentence(start, end, { marks, notes, runs }) {
     // What stands in the margins follows the first word, so that it keeps to that word's line.
     if (index === 0) {
       const opens = passage.at === start;
-      run.append(element("span", { className: opens && passage.cut ? "gap cut" : "gap", at: start }));
+      run.prepend(element("span", { className: opens && passage.cut ? "gap cut" : "gap", at: start }));
       if (opens) node.append(rail(passage), passage.prose ? label(passage) : "");
     }
     while (notes[0]?.at < edges[index + 1]) node.append(marginNote(notes.shift()));
@@ -131,7 +130,7 @@ function sentence(start, end, { marks, notes, runs }) {
 const rail = ({ type, scene }) => element("span", { className: `rail ${type} tone${scene % 2}` });
 
 function label({ at, type, scene, resumed, link, grade, confidence }) {
-  const name = { SDS: `Scene ${scene}`, ST: "Transition" }[type] ?? "Non-scene";
+  const name = { SDS: `Scene ${scene}`, ST: "Transition" }[type] ?? (state.isUncut ? "Not marked yet" : "Non-scene");
   const details = [resumed && "↩ resumed", LINKS[link], grade && `grade ${grade}`, confidence < 1 && `${Math.round(confidence * 100)}% sure`];
   const more = details.filter(Boolean).map((words) => element("small", {}, words));
   return element("span", { className: `label ${type} tone${scene % 2}`, at }, element("b", {}, name), ...more);

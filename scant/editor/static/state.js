@@ -22,6 +22,7 @@ export function update({ marks, removed, ...view }) {
   for (const id of removed) state.marks.delete(id);
   for (const mark of marks) state.marks.set(mark.id, mark);
   Object.assign(state, view);
+  state.isUncut = !state.passages.some(({ cut }) => cut) && !state.finished.includes("segments");
   const inside = state.passages.map(({ at }) => at).filter((at) => state.sentences[lastUpTo(state.sentences, at)] !== at);
   state.stops = inside.length ? state.sentences.concat(inside).sort((a, b) => a - b) : state.sentences;
 }

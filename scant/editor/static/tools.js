@@ -23,7 +23,7 @@ function highlight(name, extent) {
 
 export function drawTools() {
   const { type, resumed, link, grade } = passageAt(state.cursor);
-  const pressed = { s: type === "SDS", t: type === "ST", n: type === "non-scene", r: resumed };
+  const pressed = { s: type === "SDS", t: type === "ST", n: type === "non-scene" && !state.isUncut, r: resumed };
   Object.assign(pressed, { f: link === "analepsis", p: link === "prolepsis", a: link === "concurrent" });
   for (const number of [1, 2, 3]) pressed[`grade${number}`] = grade === number;
   for (const [key, isPressed] of Object.entries(pressed)) tool(key).ariaPressed = Boolean(isPressed);
