@@ -39,6 +39,9 @@ class Visit:
         for at in places:
             self.edit("ToggleCut", at=at)
 
+    def settle(self, dispute, annotator):
+        self.edit("Settle", at=dispute["at"], wording=dispute["wording"], annotator=annotator)
+
     def mark(self, kind, words, **fields):
         return self.send("AddMark", type=kind, at=words, to=self.text.index(words) + len(words), **fields)
 

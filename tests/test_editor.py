@@ -17,7 +17,6 @@ from stories import (
     numbered_text,
     span,
     write_pair,
-    write_segments,
 )
 
 import scant
@@ -173,6 +172,15 @@ def test_what_the_editor_does_not_show_survives_a_join(visit):
     assert "T6" not in {one.id for one in page.saved.spans}
 
 
+def test_a_span_that_changes_both_its_type_and_its_extent_keeps_its_records(visit):
+    page = visit(
+        KITCHEN, span("T2", "SDS", "Later...nets."), "#1\tAnnotatorNotes T2\task Ben", "A1\tMood T2 calm"
+    )
+    page.edit("SetType", type="ST", at="Later", to="kettle")
+    assert outline(page.saved)[1:] == ["ST Later..sang."]
+    assert page.view["notes"][0]["text"] == "ask Ben" and "A1\tMood T2 calm" in page.ann.read_text()
+
+
 def test_a_set_of_scenes_stays_as_it_was_written_until_it_changes(visit):
     page = visit(*ALL, "*\tsame_scene T1 T3 T5")
     page.cut("The kitchen", "The kitchen")
@@ -210,22 +218,6 @@ def test_finishing_marks_the_layers_and_draws_the_links_that_are_lacking(visit):
     assert page.saved.annotation.finished == frozenset()
 
 
-def test_a_dispute_is_settled_by_a_choice_and_by_nothing_else(tmp_path):
-    write_segments(tmp_path / "a", 30, (0, 9), (10, 29))
-    write_segments(tmp_path / "b", 30, (0, 9), (10, 19), (20, 29))
-    scant.adjudicate(tmp_path, tmp_path / "merged")
-    page = Visit(tmp_path / "merged")
-    [dispute] = page.view["disputes"]
-    assert [choice["annotators"] for choice in dispute["choices"]] == [["a"], ["b"]]
-    for action, fields in ("ToggleCut", {"at": "Step 10"}), ("SetType", {"at": 0, "type": "non-scene"}):
-        page.edit(action, **fields)
-        assert page.view["disputes"] == [dispute]
-    page.edit("Undo")
-    page.edit("Settle", wording=dispute["wording"], annotator="b")
-    assert page.view["disputes"] == [] and "DISPUTE" not in page.ann.read_text()
-    assert [one.start for one in page.saved.spans] == [0, page.text.index("Step 20")]
-
-
 def start_at_random(folder, rng):
     """An annotation from brat, with what the editor does not show, on a text as awkward as they come."""
     steps = textwrap.fill(numbered_text(14).replace("Step 3 came.", '"Step 3 🔥 came."'), 37)
@@ -245,6 +237,7 @@ def start_at_random(folder, rng):
     lines += [span(f"T{n}", "ST" if n == 2 else "SDS", quote, text=text) for n, quote in enumerate(quotes, 1)]
     lines += [span("T8", "Character", "Orla", text=text), "A1\tRole T8 main", "N1\tReference T8 Cast:1\tOrla"]
     lines += ["#1\tAnnotatorNotes sent:2\tkeep me", "#2\tAnnotatorNotes T9\torphan", "A2\tgrade T3 2"]
+    lines += [f"#3{n}\tAnnotatorNotes T{n}\ton T{n}" for n in range(1, 7)]
     write_pair(folder, text=text)
     (folder / "ch1.ann").write_bytes(ending.join(lines if rng.random() < 0.8 else []).encode())
     return Visit(folder)
@@ -307,8 +300,10 @@ def test_any_edits_give_a_valid_file_that_the_page_shows_and_that_undo_restores(
         }
         now = page.ann.read_bytes()
         assert set(hidden) <= set(now.splitlines())
+        old, new = span_lines(before), span_lines(now)
+        if action not in ("Undo", "Redo"):
+            assert all(b"on " + name in now for name in new if b"%s\ton %s" % (name, name) in before)
         if action not in ("SetType", "Undo", "Redo"):
-            old, new = span_lines(before), span_lines(now)
             assert sum(new.get(name) != line for name, line in old.items()) <= (2 if "Cut" in action else 1)
     fresh = Visit(tmp_path)
     assert fresh.marks == page.marks

@@ -78,6 +78,7 @@ class Finish(_Edit, frozen=True):
 
 
 class Settle(_Edit, frozen=True):
+    at: Offset
     wording: str
     annotator: str | None
 

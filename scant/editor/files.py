@@ -11,15 +11,16 @@ from zlib import crc32
 from filelock import FileLock
 
 from scant import brat
-from scant.brat.disputes import DISPUTE, disputes_on
+from scant.brat.disputes import DISPUTE
 from scant.corpus.release import cache_folder
-from scant.document import Document, Stored
+from scant.document import Document
 from scant.editor.edits import Edit, Redo, Settle, Undo, edited
 from scant.editor.passages import EditedText, EditError
 from scant.editor.versions import Version, next_version
 from scant.errors import FormatError, ScantError
 from scant.projects.consensus.choices import OpenDispute
-from scant.projects.consensus.disputes import open_disputes, recorded_disputes, settle
+from scant.projects.consensus.disputes import open_disputes, recorded_disputes, without_dispute
+from scant.projects.consensus.revision import revised
 from scant.text.layout import Layout
 from scant.util.checksums import sha256
 from scant.util.files import File, UnreadableError
@@ -90,8 +91,7 @@ class OpenDocument:
         return self.pair.packed() == self._held
 
     def disputes(self) -> list[OpenDispute]:
-        noted = list(filter(disputes_on, self.version.lines)) if self._had_disputes else []
-        return open_disputes(self._document(noted), self._recorded)
+        return open_disputes(*self.version, self._recorded) if self._had_disputes else []
 
     def apply(self, edit: Edit, revision: str) -> None:
         """Make an edit and save it, or else raise and change nothing."""
@@ -115,20 +115,17 @@ class OpenDocument:
             self.past.append(self._save(version))
             self.future.clear()
 
-    def _document(self, lines: Sequence[brat.Line]) -> Document:
-        text, annotation = self.text.text, self.version.annotation
-        stored = Stored(text, annotation, brat.format_lines(lines))
-        return Document(self.pair.ann.path, text, annotation, layout=self.text.layout, stored=stored)
-
     def _settled(self, edit: Settle) -> Version:
-        dispute = next((one for one in self.disputes() if one.wording == edit.wording), None)
-        if dispute is None:
+        """With no annotator, or one who has no choice to take, the annotation stays as it is."""
+        if not (alike := [one for one in self.disputes() if one.wording == edit.wording]):
             raise EditError("That dispute is settled already.")
-        standoff = settle(
-            self._document(self.version.lines), dispute, edit.annotator, self._recorded
-        ).standoff
-        read = BratPair(self._held.txt, self.pair.ann._replace(content=standoff.encode())).checked(True)
-        return Version(brat.parse(standoff), read.annotation)
+        dispute = min(alike, key=lambda one: abs(one.start - edit.at))  # scant 0.2 may have worded two alike
+        version = self.version._replace(lines=without_dispute(*self.version, dispute))
+        for choice in dispute.choices:
+            if edit.annotator in choice.annotators and choice.change:
+                annotation = revised(version.annotation, self.text.text, choice.change)
+                return next_version(version, annotation, self.text.text)
+        return version
 
     def _breaches(self, version: Version) -> list[Finding]:
         """In place of its line, each has its offset in the text."""

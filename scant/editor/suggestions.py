@@ -11,7 +11,7 @@ from scant.text.language import is_plainly_not_english
 
 
 def suggested(text: EditedText, annotation: Annotation, layer: str) -> Annotation:
-    """With the models' marks in place of that layer. They get new ids, and so nobody's notes."""
+    """With the models' marks in place of that layer. They get new ids."""
     from scant.models.cache import ModelSource
     from scant.pipeline.completion import AddMissingLayers
     from scant.pipeline.steps import EVERY_CUT, SHIPPED_SEGMENTER, FindScenes

@@ -54,9 +54,10 @@ def next_version(version: Version, annotation: Annotation, text: str) -> Version
         return next_version(
             version, _renamed(annotation, {name: next(free[name[0]]) for name in taken}), text
         )
+    records.place_spans(spans, before, text)
     records.hand_on(_heirs(gone_spans, gone_arcs, arcs, annotation))
     records.keep_disputes(gone_spans, annotation)
-    records.write_spans(spans, before, annotation, text)
+    records.write_attributes(spans, before, annotation, text)
     records.write_arcs(arcs, gone_arcs, annotation)
     records.delete({one.id for one in gone_spans}.union(one.id for one in gone_arcs))
     return Version(records.lines(), annotation)
@@ -174,14 +175,24 @@ class _Records:
         for target, (_, words) in zip(targets, notes, strict=True):
             self._add_remark(target, words)
 
-    def write_spans(self, spans: Sequence[Span], before: Annotation, after: Annotation, text: str) -> None:
-        """The usual writer does it, on a document of just these spans and their lines."""
-        names = {span.id for span in spans}
-        positions = [self.by_id[name] for name in names if name in self.by_id]
-        for name in names:
-            own = (one for one in self._on(name) if isinstance(one[2], Attribute | Note))
+    def place_spans(self, spans: Sequence[Span], before: Annotation, text: str) -> None:
+        places = {one.id: (one.type, one.fragments) for one in before.spans}
+        for span in spans:
+            if places.get(span.id) != (span.type, span.fragments):
+                self.put(brat.mark(span.id, span.type, span.pieces(text), text))
+
+    def write_attributes(
+        self, spans: Sequence[Span], before: Annotation, after: Annotation, text: str
+    ) -> None:
+        """The usual writer does it, on a document of just these spans and their lines.
+
+        They are placed already, since it drops the notes of a span that is new or has changed much.
+        """
+        positions = [self.by_id[span.id] for span in spans]
+        for span in spans:
+            own = (one for one in self._on(span.id) if isinstance(one[2], Attribute | Note))
             positions += [position for position, _, _ in own]
-        old, new = Annotation.of(one for one in before.spans if one.id in names), Annotation.of(spans)
+        old = new = Annotation.of(spans)
         if (before.finished, before.empty_layers) != (after.finished, after.empty_layers):
             positions += self._general
             old = replace(old, finished=before.finished)

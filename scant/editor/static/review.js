@@ -54,7 +54,7 @@ export function settle(number) {
   const { item, index } = state.review;
   if (number > item.choices.length) return;
   const annotator = number ? item.choices[number - 1].annotators[0] : null;
-  save({ action: "Settle", wording: item.wording, annotator }, () => review("dispute", index));
+  save({ action: "Settle", at: item.at, wording: item.wording, annotator }, () => review("dispute", index));
 }
 
 export const acceptCut = () => save({ action: "AcceptCut", at: state.cursor }, () => step("cut", 1));
