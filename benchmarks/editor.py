@@ -28,8 +28,16 @@ addEventListener("moved", () => afterFrame(() => (window.opened ??= performance.
 _EDITS = {"Cut": ["Enter"], "Move": ["."], "Flashback": ["f"], "Mark": ["w", "m"], "Undo": ["Control+z"]}
 
 
-def cpu_milliseconds(server):
-    return 1000 * sum(server.cpu_times()[:2])
+def cpu_clock(server, page):
+    """Gives the CPU milliseconds of the server and of the page's main thread, which a busy machine spares."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable")
+
+    def read():
+        metrics = {one["name"]: one["value"] for one in session.send("Performance.getMetrics")["metrics"]}
+        return 1000 * (sum(server.cpu_times()[:2]) + metrics["ThreadTime"])
+
+    return read
 
 
 def measure(browser, folder):
@@ -40,34 +48,36 @@ def measure(browser, folder):
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             page.add_init_script(_WATCH)
             page.goto(address)
-            used = cpu_milliseconds(server)
+            clock = cpu_clock(server, page)
+            used = clock()
             page.click("td a")
             opened = page.wait_for_function("() => window.opened").json_value()
-            yield "Open", [opened], cpu_milliseconds(server) - used
-            yield from edit(page, server)
+            yield "Open", [opened], clock() - used
+            yield from edit(page, clock)
         finally:
             server.terminate()
 
 
-def edit(page, server, rounds=15):
+def edit(page, clock, rounds=15):
     times, used = {name: [] for name in _EDITS}, dict.fromkeys(_EDITS, 0)
     for _ in range(rounds):
         for key in ["Escape", *["ArrowDown"] * 9, "ArrowRight"]:
             page.keyboard.press(key)
         for name, keys in _EDITS.items():
-            started = cpu_milliseconds(server)
             for key in keys:
+                page.wait_for_timeout(100)
+                started = clock()
                 page.keyboard.press(key)
             page.wait_for_selector("#status:text-is('Saved')")
             page.wait_for_timeout(100)
             if taken := page.evaluate("times.pop()"):  # an edit may be refused at that place
                 times[name].append(taken)
-                used[name] += cpu_milliseconds(server) - started
+                used[name] += clock() - started
     return [(name, taken, used[name] / len(taken)) for name, taken in times.items() if taken]
 
 
 if __name__ == "__main__":
-    print("| Marked | Step | Median ms | Slowest ms | Server's CPU ms |\n|---|---|--:|--:|--:|")
+    print("| Marked | Step | Median ms | Slowest ms | Mean CPU ms |\n|---|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         folder = scant.init(scratch, sys.argv[1], "ana").path / "ana"

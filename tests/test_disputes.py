@@ -65,6 +65,8 @@ def test_any_choices_in_any_order_give_a_valid_file_with_no_dispute(project, see
         write_at_random(project / name, rng)
     page = consensus(project, window=rng.choice([0, 3]))
     assert page.view["disputes"] and all(one["choices"] for one in page.view["disputes"])
+    voters = [[choice["annotators"] for choice in one["choices"]] for one in page.view["disputes"]]
+    assert all(one == sorted(one) for one in voters)
     settled(page, lambda: rng.choice([*names, None]), rng.choice)
     report = scant.validate(project / "merged")
     assert report.errors == 0

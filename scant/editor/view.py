@@ -71,7 +71,10 @@ def changed_view(document: OpenDocument, before: Annotation) -> Json:
                 "outcome": dispute.outcome,
                 "kind": dispute.kind,
                 "other": dispute.other and dispute.other[0],
-                "choices": [{"annotators": one.annotators, "label": one.label} for one in dispute.choices],
+                "choices": [  # by name, so that a digit keeps to its annotator
+                    {"annotators": one.annotators, "label": one.label}
+                    for one in sorted(dispute.choices, key=lambda one: one.annotators)
+                ],
             }
             for dispute in document.disputes()
         ],
