@@ -49,15 +49,20 @@ class EditorServer:
     def __init__(self, folder: AnnotatorFolder, port: int = 0) -> None:
         secret, ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page asks for all its files at once
-        limits = {"max_request_body_size": MAX_REQUEST_BYTES, "max_request_header_size": MAX_REQUEST_BYTES}
         try:
-            made = create_server(make_app(folder, secret, ticket), host=HOST, port=port, **limits)
+            made = create_server(
+                make_app(folder, secret, ticket),
+                host=HOST,
+                port=port,
+                max_request_body_size=MAX_REQUEST_BYTES,
+                max_request_header_size=MAX_REQUEST_BYTES,
+            )
         except OSError as error:
             raise ScantError(
                 f"cannot listen on port {port}: {error.strerror}; choose another --port"
             ) from None
         self._server = cast(TcpWSGIServer, made)
-        top = f"http://{HOST}:{self._server.effective_port}"
+        top = f"http://{HOST}:{self._server.getsockname()[1]}"
         self.address, self.one_time_address = f"{top}/{secret}/", f"{top}/{ticket}"
 
     def run(self) -> None:

@@ -28,7 +28,7 @@ def suggested(text: EditedText, annotation: Annotation, layer: str) -> Annotatio
     if not (spans := found.select(*LAYERS[layer])):
         raise EditError("The model found nothing to mark here.")
     new = Annotation.of(spans, found.relations if layer == SEGMENT_LAYER else ())
-    new = new.renumbered(one.id for one in (*annotation.spans, *annotation.relations))
+    new = new.renumbered([one.id for one in annotation.spans] + [one.id for one in annotation.relations])
     rest = annotation.with_layer(layer, Annotation())
     joined = replace(rest, spans=(*rest.spans, *new.spans), relations=(*rest.relations, *new.relations))
     return linked(text, joined) if layer == SEGMENT_LAYER else joined
