@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -117,6 +119,7 @@ def test_passages_have_who_where_when_and_link(cli_json, book):
         ("Orla", "Fenwick", 2),
         ("Orla", "Ines", 1),
     ]
+    assert found["main_characters"] == ["Orla", "Fenwick", "Ines"]
     [outline] = cli_json("segment", book)["documents"]
     assert found["passages"][0].items() > outline["passages"][0].items()
 
@@ -150,6 +153,7 @@ def test_python_shows_what_the_command_prints(cli, book):
     )
     assert found.scenes().text[0].endswith("she said.\n\nThe kettle sang, and Orla poured it out.")
     assert list(found.chapters().locations) == [["kitchen"], ["boat"]]
+    assert list(found.chapters().times) == [["dawn"], []]
     assert repr(scant.analyze([book])) == cli("analyze", book, "--by", "book").stdout
 
 
@@ -179,6 +183,14 @@ def test_annotated_layers_are_kept_and_the_others_added(cli, lines):
     for types in ["SDS", "ST"], ["Character"], ["Location", "Time"], ["VDL"]:
         assert before.annotation.select(*types) in ([], after.annotation.select(*types))
     assert before.links in ((), after.links) and len(before.scenes) in (0, len(after.scenes))
+
+
+def test_it_needs_no_large_library():
+    program = (
+        "import sys, scant; print(scant.analyze('Orla lit the stove. “Get up,” she said.', scenes=1)); "
+        "assert not {'torch', 'transformers', 'spacy', 'pandas', 'matplotlib'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-X", "utf8", "-c", program], check=True, capture_output=True)
 
 
 def test_a_finished_layer_gets_nothing_more():
@@ -228,7 +240,8 @@ def test_a_corrected_list_changes_the_casts(cli, cli_json, story):
         assert ("Zed",) in columns(found["documents"][0]["characters"], "name")
         assert "characters:" in found["signature"]
     for options in ["--list-characters"], ["--characters", "cast.csv", "-o"], ["--by", "character", "-o"]:
-        assert "cast.csv" in cli("analyze", story, *options, "cast.csv", code=1).stderr
+        said = cli("analyze", story, "--force", *options, "cast.csv", code=1).stderr
+        assert "cast.csv" in said and "corrections" in said and "--force" not in said
     assert Path("cast.csv").read_bytes() == corrected
 
 
@@ -288,6 +301,29 @@ def test_plots_of_one_book_a_few_and_many(cli, book):
         ] == titles
 
 
+def test_books_whose_titles_look_the_same_are_told_apart(cli):
+    long = "The Nets and the Boats and the Pier and the Tram and the River and the Kettle, volume "
+    for name in "a/nets", "b/nets", long + "1", long + "2":
+        annotated(*SCENES, *LINKS, *CAST, *SETTINGS, *VISUAL, name=name)
+    table = cli("analyze", "books", "--plot", "books.svg").stdout
+    labels = " ".join(" ".join(ElementTree.parse("books.svg").getroot().itertext()).split())
+    for shown in table, labels:
+        assert all(end in shown for end in ("(a/nets)", "(b/nets)", "volume 1)", "volume 2)"))
+
+
+def test_files_as_users_save_them_give_the_same_tables(cli):
+    Path("saved").mkdir()
+    files = {"a.txt": STORY, "=É, 1.TXT": "\ufeff" + STORY.replace("\n", "\r\n"), "empty.txt": ""}
+    for name, text in files.items():
+        Path("saved", name).write_bytes(text.encode())
+    cli("analyze", "saved", "-o", "out")
+    cli("validate", "--strict", "out")
+    table = pandas.read_csv(io.StringIO(cli("analyze", "out", "--format", "csv").stdout), index_col=0)
+    table = table.drop(columns=["start", "end"])
+    assert set(table.index) == {"a", "'=É, 1"}
+    assert table.loc[["a"]].to_csv(index=False) == table.loc[["'=É, 1"]].to_csv(index=False)
+
+
 def test_a_run_that_goes_on_lists_the_books_that_were_finished(cli, book, monkeypatch):
     annotated(*SCENES, *CAST[:2], *SETTINGS, *VISUAL, name="z")
     monkeypatch.setattr(parallel, "LARGE_INPUT", 0)
@@ -313,6 +349,8 @@ def test_a_run_that_goes_on_lists_the_books_that_were_finished(cli, book, monkey
     [
         ("-o plot.pdf", "--plot"),
         ("-o net.gexf", ".graphml"),
+        ("-o net.GML", ".graphml"),
+        ("-o table.md", ".csv or .tex"),
         ("-o story.xml", "--format sceneml"),
         ("-o out --by chapter", "name a .csv"),
         ("--plot plot.jpg", "png, svg, pdf"),
@@ -334,6 +372,7 @@ def test_a_wrong_call_is_answered_before_the_work(cli, story, options, advice):
         ("pg7", "NETS\n\nby Ines Varga\n\n" + TEXT, "Nets"),
         ("nets", "CONTENTS\n\nChapter 1\nChapter 2\n\n" + TEXT, "Nets"),
         ("nets", "Written Down in the Winter for Those Who Stayed\n\n" + STORY.partition("\n")[2], "Nets"),
+        ("24_o_nets", TEXT, "O Nets"),
         ("1984", TEXT, "1984"),
         ("20000 leagues", TEXT, "20000 leagues"),
         ("x", "THE END OF IT\n\n" + STORY.partition("\n")[2], "The End of It"),
@@ -397,6 +436,8 @@ def test_several_texts_in_one_call(book):
         scant.segment(column.where(column == TEXT))
     with pytest.raises(scant.UsageError, match="one column"):
         scant.analyze(frame)
+    with book.open() as file, pytest.raises(scant.UsageError, match="an open file"):
+        scant.analyze(file)
 
 
 def test_a_notebook_shows_timelines_and_tables(browser, book):
@@ -410,4 +451,6 @@ def test_a_notebook_shows_timelines_and_tables(browser, book):
         page.set_content(result._repr_html_())
         assert page.locator("tbody tr").count() == rows > 0
         assert page.locator("svg text", has_text=lane).is_visible() and page.locator("rect title").count()
+    page.set_content(scant.evaluate(book.parent, book.parent)._repr_html_())
+    assert page.locator("td", has_text="1.00").count()
     assert all(one.text == STORY[one.start : one.end] for one in outline.passages)

@@ -14,13 +14,13 @@ from scant.corpus.finished import UnfinishedWork, left_out_notes
 from scant.metrics.averages import Scores, mean
 from scant.metrics.leniency import Window
 from scant.util.messages import counted, listed
-from scant.util.tables import Cell, Table, render
+from scant.util.tables import Cell, Table, Tabular
 
 _CHANCE = "chance: kappa with the segments shuffled. corrected: (kappa - chance) / (1 - chance)."
 
 
-@dataclass(frozen=True, slots=True)
-class Agreement:
+@dataclass(frozen=True, slots=True, repr=False)
+class Agreement(Tabular):
     annotators: Sequence[str]
     results: Sequence[WindowResult]
     """One for each window."""
@@ -45,9 +45,6 @@ class Agreement:
     renamed: Sequence[Remark]
     leading_windows: Sequence[str]
     """Those in the short form."""
-
-    def __repr__(self) -> str:
-        return render(self.summary())
 
     def as_json(self) -> dict[str, Any]:
         return {

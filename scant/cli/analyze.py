@@ -23,7 +23,8 @@ from scant.cli.texts import finish, running_options, text_options
 @click.option(
     "--by",
     type=click.Choice(["scene", "chapter", "book", "passage", "character", "pair"]),
-    help="A table's rows. Default: scene. Passages include summary, and pairs are the network.",
+    help="A table's rows. Passages include summary, and pairs are the network. "
+    "Default: scene; in text, book with --plot or --list-characters.",
 )
 @click.option("--plot", metavar="FILE", type=PATH, help="Draw pace and visual description: PDF, SVG or PNG.")
 @click.option("--list-characters", metavar="FILE", type=PATH, help="Write the characters as CSV, to correct.")

@@ -12,7 +12,7 @@ from scant.corpus.sources import Source
 from scant.document import Document
 from scant.labels.sentences import segmentation_of
 from scant.schema import ENTITY_TYPES, NON_SCENE, SDS, ST, VISUAL_TYPES
-from scant.util.tables import Cell, Table, render
+from scant.util.tables import Cell, Table, Tabular
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -38,8 +38,8 @@ class DocumentCounts(NamedTuple):
     counts: dict[str, int]
 
 
-@dataclass(frozen=True, slots=True)
-class Statistics:
+@dataclass(frozen=True, slots=True, repr=False)
+class Statistics(Tabular):
     source: str
     documents: Sequence[DocumentCounts]
 
@@ -50,9 +50,6 @@ class Statistics:
         for document in self.documents:
             totals[document.annotator].update({"documents": 1, **document.counts})
         return {annotator: dict(counts) for annotator, counts in totals.items()}
-
-    def __repr__(self) -> str:
-        return render(self.tables())
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -11,7 +11,7 @@ from scant.evaluation.layers import DIGITS, LayerScores, on_intervals
 from scant.evaluation.results import EVEN_SPACING, Evaluation
 from scant.metrics.bootstrap import FEWEST_UNITS, Interval, interval_of
 from scant.schema import SEGMENT_LAYER
-from scant.util.tables import Cell, Table, render
+from scant.util.tables import Cell, Table, Tabular
 
 
 class Lead(NamedTuple):
@@ -42,14 +42,11 @@ class Lead(NamedTuple):
         return [self.lead, *(self.interval or (None, None)), "yes" if self.clear else "no"]
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class Comparison(Tabular):
     systems: Mapping[str, Evaluation]
     notes: Sequence[str]
     signature: str
-
-    def __repr__(self) -> str:
-        return render(self.summary())
 
     @cached_property
     def _layers(self) -> dict[str, dict[str, LayerScores]]:

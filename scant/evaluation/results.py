@@ -10,7 +10,7 @@ from scant.metrics.averages import Scores
 from scant.metrics.bootstrap import Interval
 from scant.metrics.classification import BINARY_HEADINGS
 from scant.schema import SEGMENT_LAYER
-from scant.util.tables import Cell, Table, render
+from scant.util.tables import Cell, Table, Tabular
 
 EVEN_SPACING = "Even spacing is a baseline that cuts each text into as many equal parts as gold has."
 
@@ -36,8 +36,8 @@ class DocumentEvaluation:
     """Why a score is undefined."""
 
 
-@dataclass(frozen=True, slots=True)
-class Evaluation:
+@dataclass(frozen=True, slots=True, repr=False)
+class Evaluation(Tabular):
     """`mean`, `floor`, `interval` and `documents` are of the segments, and `layers` has the rest."""
 
     window: str
@@ -53,9 +53,6 @@ class Evaluation:
     signature: str
     is_shared_task: bool
     """Whether gold came in the shared task's format, so that its scores are the ones wanted."""
-
-    def __repr__(self) -> str:
-        return render(self.summary())
 
     @property
     def layers(self) -> dict[str, LayerScores]:

@@ -11,7 +11,7 @@ from scant.metrics.averages import Scores, means
 from scant.models.base import Example, Task
 from scant.models.examples import Labelled
 from scant.models.registry import AnyModel
-from scant.util.tables import Table, render
+from scant.util.tables import Table, Tabular
 
 Observation = dict[str, Any]
 """JSON values: whatever a design keeps of one model's predictions on one held-out part."""
@@ -72,8 +72,8 @@ class Design(ABC):
         """Lay out rows that were scored on the same data, which `scope` names."""
 
 
-@dataclass(frozen=True, slots=True)
-class Results:
+@dataclass(frozen=True, slots=True, repr=False)
+class Results(Tabular):
     experiment: str
     corpus: str
     digest: str
@@ -88,9 +88,6 @@ class Results:
     """For each of `scopes`, a checksum of what was scored."""
     left_out: Sequence[str] = ()
     """The documents that do not have the layer."""
-
-    def __repr__(self) -> str:
-        return render(self.summary())
 
     def as_json(self) -> dict[str, Any]:
         names = ("experiment", "corpus", "digest", "protocol", "signature", "scopes", "parts", "folds")

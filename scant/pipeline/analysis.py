@@ -16,7 +16,7 @@ from scant.errors import UsageError
 from scant.pipeline.analysis_tables import ROW_KINDS, book_table, brief_table, frame_of, headline
 from scant.pipeline.figures import plot_books, profile_of
 from scant.pipeline.names import Naming
-from scant.pipeline.notebook import CAST_COLOUR, Mark, as_html, timeline, vdl_lane
+from scant.pipeline.notebook import CAST_COLOUR, Mark, timeline, vdl_lane
 from scant.pipeline.outline import Outline, Passage, by_scene, joined, scene_lane
 from scant.pipeline.shares import WordCounter
 from scant.pipeline.texts import identity
@@ -60,6 +60,7 @@ class ChapterRow(NamedTuple):
     characters: tuple[str, ...]
     """Whoever is present for most words comes first."""
     locations: tuple[str, ...]
+    times: tuple[str, ...]
 
 
 class BookRow(NamedTuple):
@@ -181,6 +182,7 @@ class Analysis(_Frames):
                 **self.counter.shares((chapter.start, chapter.end))._asdict(),
                 characters=tuple(_presence(parts[number])),
                 locations=_distinct(one.location for one in parts[number]),
+                times=_distinct(one.time for one in parts[number]),
             )
             for number, chapter in enumerate(self.document.layout.contents.chapters, 1)
         ]
@@ -245,9 +247,7 @@ class Analysis(_Frames):
     def as_json(self) -> dict[str, Any]:
         [book] = self.records("book")
         lists = {"chapters": "chapter", "characters": "character", "network": "pair", "passages": "passage"}
-        figures = {
-            key: value for key, value in book.items() if key not in (*lists, "author", "main_characters")
-        }
+        figures = {key: value for key, value in book.items() if key not in (*lists, "author")}
         return identity(self.document) | figures | {key: self.records(by) for key, by in lists.items()}
 
     def plot(self, out: StrPath, title: str | None = None) -> None:
@@ -271,7 +271,7 @@ class Analysis(_Frames):
             lanes.append(
                 (name, [Mark(one.start, one.end, CAST_COLOUR, f"Scene {one.scene}") for one in present])
             )
-        return as_html(self.table(), timeline(self.document, lanes))
+        return self.table().as_html(timeline(self.document, lanes))
 
 
 class Analyses(list[Analysis], _Frames):
@@ -286,7 +286,7 @@ class Analyses(list[Analysis], _Frames):
         return self.frame("book")
 
     def table(self) -> Table:
-        return book_table(book.book_row._asdict() for book in self)
+        return book_table({"id": book.document.id, **book.book_row._asdict()} for book in self)
 
     def plot(self, out: StrPath, titles: Sequence[str] = ()) -> None:
         """Compare the books' pace and visual description.
@@ -303,7 +303,7 @@ class Analyses(list[Analysis], _Frames):
         return self.table().as_ragged_text()
 
     def _repr_html_(self) -> str:
-        return as_html(self.table())
+        return self.table().as_html()
 
 
 def _text_of(by: str) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from scant.pipeline.titles import shortened, told_apart
 from scant.util.messages import counted, listed, printable
 from scant.util.tables import Cell, Table
 
@@ -29,7 +30,8 @@ _HEADINGS = {
     "main_characters": "main characters",
     "weight": "scenes",
 }
-_WIDEST = {"location": 22, "time": 22, "heading": 30, "title": 45}  # characters
+_WIDEST = {"location": 22, "time": 22, "heading": 30}  # characters
+_WIDEST_TITLE = 45
 _MOST_NAMES = 6
 _COUNTS = ("scene", "chapter", "grade")
 """The whole numbers that may be missing."""
@@ -46,7 +48,12 @@ def brief_table(title: str, by: str, records: Iterable[Record]) -> Table:
 
 
 def book_table(records: Iterable[Record]) -> Table:
-    return brief_table("Pace and visual description by book", "book", records)
+    """Each record has its document's `id` too."""
+    books = list(records)
+    titled = (
+        {**book, "title": title} for book, title in zip(books, told_apart(books, _WIDEST_TITLE), strict=True)
+    )
+    return brief_table("Pace and visual description by book", "book", titled)
 
 
 def _brief(column: str, value: Any) -> Cell:
@@ -54,14 +61,12 @@ def _brief(column: str, value: Any) -> Cell:
         value = listed(value, _MOST_NAMES) or None
     if not isinstance(value, str):
         return 100 * value if isinstance(value, float) else value
-    widest = _WIDEST.get(column, len(value))
-    return printable(value if len(value) <= widest else value[: widest - 1].rstrip() + "…")
+    return printable(shortened(value, _WIDEST.get(column, len(value))))
 
 
 def headline(book: Record) -> str:
-    counts = [counted(book[f"{noun}s"], noun) for noun in ("chapter", "scene", "word")][
-        book["chapters"] < 2 :
-    ]
+    nouns = ["chapter"] * (book["chapters"] > 1) + ["scene", "word"]
+    counts = [counted(book[f"{noun}s"], noun) for noun in nouns]
     kinds = {"scene_share": "in scenes", "speech_share": "speech", "vdl_share": "visually descriptive (VDL)"}
     shares = [f"{book[key]:.0%} {kind}" for key, kind in kinds.items() if book[key] is not None]
     return f"{book['title']}: " + "; ".join(filter(None, map(", ".join, (counts, shares))))

@@ -50,9 +50,10 @@ from scant.util.tables import Table
 
 _LIST_HEADER = re.compile(rb"[^\r\n]*\bname\W+role\W+aliases\b")
 _WAYS_OUT = {
-    **dict.fromkeys((".pdf", ".png", ".svg"), "a picture is drawn with --plot"),
+    **dict.fromkeys((".pdf", ".png", ".svg", ".jpg", ".eps"), "a picture is drawn with --plot"),
     **dict.fromkeys((".html", ".htm"), "`scant report` writes a page"),
-    ".gexf": "the network is written as .graphml, which Gephi opens too",
+    **dict.fromkeys((".gexf", ".gml", ".dot"), "the network is written as .graphml, which Gephi opens too"),
+    **dict.fromkeys((".md", ".docx"), "a table is written as .csv or .tex"),
     ".xml": "write brat to a folder, and run `scant export FOLDER --format sceneml`",
 }
 
@@ -162,9 +163,7 @@ def analyze_files(
     if list_characters:
         casts = {name: [CastMember(*member) for member in one["cast"]] for name, one in details.items()}
         write_characters(casts, list_characters)
-        done.notes.append(
-            f"Correct {list_characters}, and run this again with --characters {list_characters}"
-        )
+        done.notes.append(f"Correct {list_characters}, and then pass it as --characters")
     return done
 
 
@@ -263,7 +262,7 @@ class _AnalysisWriter(RowsWriter):
         if self.form == "graphml":
             piece = Piece("".join(network.graph_lines(analysis, self.alone)).encode(), Counter())
         elif self._is_one_table:
-            piece = Piece(json.dumps(analysis.book_row._asdict()).encode(), Counter())
+            piece = Piece(json.dumps({"id": document.id, **analysis.book_row._asdict()}).encode(), Counter())
         else:
             table = analysis.table(self.by)
             if self.form == "csv":

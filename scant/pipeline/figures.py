@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from textwrap import fill
@@ -12,6 +11,8 @@ import numpy as np
 
 from scant.corpus.overwriting import require_replaceable
 from scant.errors import ScantError, UsageError
+from scant.pipeline.notebook import SCENE_COLOURS, VDL_COLOUR
+from scant.pipeline.titles import told_apart
 from scant.schema import ANALEPSIS
 from scant.util.messages import printable
 from scant.util.output import StrPath
@@ -28,8 +29,8 @@ _MOST_CURVES = 8  # books; of more, only the means are drawn
 _STEPS = 400
 _WINDOW, _LEAST_WINDOW = 0.05, 200  # a share of the book, and words
 _WIDTH = 6.3  # inches, that of the text on A4
-_SCENE, _OTHER_SCENE, _SUMMARY, _SPEECH, _VDL = "#0b5d99", "#56a5d8", "#e2e2e2", "#222222", "#d55e00"
-_MEASURES = {"In scenes": _SCENE, "Speech": _SPEECH, "Visual description": _VDL}
+_SUMMARY, _SPEECH = "#e2e2e2", "#222222"
+_MEASURES = {"In scenes": SCENE_COLOURS[1], "Speech": _SPEECH, "Visual description": VDL_COLOUR}
 _ABOVE: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 3, "borderaxespad": 0}
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
@@ -43,10 +44,10 @@ _STYLE: dict[Any, Any] = {
     "xtick.major.width": 0.6,
     "ytick.major.width": 0.6,
     "lines.linewidth": 1,
-    "text.parse_math": False,
-    "text.usetex": False,  # a title may hold dollar signs
-    "pdf.fonttype": 42,
-    "svg.fonttype": "none",  # publishers refuse Type 3, and editors want text
+    "text.parse_math": False,  # a title may hold dollar signs
+    "text.usetex": False,
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "svg.fonttype": "none",  # so that labels can be edited
 }
 
 
@@ -117,7 +118,7 @@ def _one_book(books: Sequence[Profile]) -> Figure:
     figure.suptitle(_titles(books, 80)[0], x=0.01, ha="left", fontsize=10, fontstyle="italic")
     summary = strip.broken_barh([(0, words)], (0, 1), color=_SUMMARY, linewidth=0)
     tones = []
-    for odd, colour in enumerate((_OTHER_SCENE, _SCENE)):
+    for odd, colour in enumerate(SCENE_COLOURS):
         bars = [(start, end - start) for start, end, scene in book["scenes"] if scene % 2 == odd]
         tones.append(strip.broken_barh(bars, (0, 1), color=colour, linewidth=0))
     keys: dict[str, Any] = {"scenes": tuple(tones), "summary": summary}
@@ -159,14 +160,16 @@ def _curves(books: Sequence[Profile]) -> Figure:
         panel.annotate(f"{heading} (% of words)", (0, 1), (0, 16), "axes fraction", "offset points", size=9)
     for panel in rows[-1]:
         panel.set_xlabel("% of the book")
-    figure.legend(*rows[0, 0].get_legend_handles_labels(), loc="outside lower left", borderaxespad=0, ncols=2)
+    keys = [*rows[0, 0].get_legend_handles_labels()[0], *rows[0, 1].lines]
+    figure.legend(keys, ["in scenes", "speech", "mean"][: len(keys)], loc="outside lower left", ncols=3)
     return figure
 
 
 def _means(books: Sequence[Profile]) -> Figure:
     """A bar for each book and measure, with the most scenic book on top."""
     books = sorted(books, key=lambda book: -(book["means"][0] or 0))
-    figure = _figure(0.7 + 0.17 * len(books))
+    titles = _titles(books, 42, lines=1)
+    figure = _figure(0.7 + (0.17 + 0.13 * max(title.count("\n") for title in titles)) * len(books))
     panels = figure.subplots(1, len(_MEASURES), sharey=True)
     shares = 100 * np.array([book["means"] for book in books], float)
     for panel, (measure, colour), widths in zip(panels, _MEASURES.items(), shares.T, strict=True):
@@ -175,7 +178,7 @@ def _means(books: Sequence[Profile]) -> Figure:
         panel.set(title=measure, xlabel="% of words", ylim=(len(books) - 0.4, -0.6))
         panel.margins(x=0.15)
         panel.tick_params(axis="y", length=0)
-    panels[0].set_yticks(range(len(books)), _titles(books, 42, lines=1), fontstyle="italic")
+    panels[0].set_yticks(range(len(books)), titles, fontstyle="italic")
     return figure
 
 
@@ -187,16 +190,13 @@ def _draw(book: Profile, pace: Axes, visual: Axes, length: float) -> None:
     inside = np.convolve(np.ones(len(steps)), weights, "same")
     scene, speech, vdl = (np.convolve(column, weights, "same") / inside for column in steps.T)
     places = np.linspace(0, length, len(scene))
-    pace.fill_between(places, scene, color=_OTHER_SCENE, alpha=0.55, linewidth=0, label="in scenes")
+    pace.fill_between(places, scene, color=SCENE_COLOURS[0], alpha=0.55, linewidth=0, label="in scenes")
     pace.plot(places, speech, color=_SPEECH, linewidth=0.8, label="speech", clip_on=False)
     pace.set(ylim=(0, 100), yticks=(0, 50, 100))
-    visual.fill_between(places, vdl, color=_VDL, alpha=0.6, linewidth=0)
+    visual.fill_between(places, vdl, color=VDL_COLOUR, alpha=0.6, linewidth=0)
     if (mean := book["means"][2]) is not None:
         visual.axhline(100 * mean, color=_SPEECH, linewidth=0.6, linestyle="--", label=f"mean, {mean:.0%}")
 
 
 def _titles(books: Sequence[Profile], width: int, lines: int = 3) -> list[str]:
-    """Two books with one title are told apart by their names."""
-    uses = Counter(book["title"] for book in books)
-    titles = (f"{one['title']} ({one['id']})" if uses[one["title"]] > 1 else one["title"] for one in books)
-    return [fill(printable(title), width, max_lines=lines, placeholder="…") for title in titles]
+    return [fill(printable(title), width) for title in told_apart(books, width * lines)]

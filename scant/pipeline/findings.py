@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from scant.document import Document
-from scant.pipeline.notebook import as_html, timeline, vdl_lane
+from scant.pipeline.notebook import timeline, vdl_lane
 from scant.schema import CONFIDENCE, VDL, VDL_LAYER
 from scant.util.messages import counted
 from scant.util.tables import Table
@@ -45,7 +45,7 @@ class Findings:
     def _repr_html_(self) -> str:
         title = f"{self.document.id}: {counted(len(self.spans), 'span')} of visually descriptive language"
         table = Table(title, VisualSpan._fields, self.spans)
-        return as_html(table, timeline(self.document, [vdl_lane(self.document)]))
+        return table.as_html(timeline(self.document, [vdl_lane(self.document)]))
 
     @cached_property
     def spans(self) -> list[VisualSpan]:

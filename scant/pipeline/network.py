@@ -7,13 +7,12 @@ from scant.pipeline.analysis import Analysis
 from scant.util.messages import printable
 
 _KEYS = [
-    *(
-        ("label", "node", "string"),
-        ("book", "node", "string"),
-        ("scenes", "node", "int"),
-        ("words", "node", "int"),
-    ),
-    *(("weight", "edge", "double"), ("shared_words", "edge", "int")),
+    ("label", "node", "string"),
+    ("book", "node", "string"),
+    ("scenes", "node", "int"),
+    ("words", "node", "int"),
+    ("weight", "edge", "double"),
+    ("shared_words", "edge", "int"),
 ]
 HEAD = "".join(
     [

@@ -1,17 +1,14 @@
-"""Results as a notebook shows them: a timeline over a table. It has no script, and suits any theme."""
+"""The timeline that a notebook shows over a result's table."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from html import escape
 from typing import NamedTuple
 
 from scant.document import Document
 from scant.schema import VDL
 from scant.util.messages import excerpt
-from scant.util.tables import Table
 
-SCENE_COLOURS, VDL_COLOUR, CAST_COLOUR = ("#0b5d99", "#56a5d8"), "#d55e00", "#009e73"
-MOST_ROWS = 200
+SCENE_COLOURS, VDL_COLOUR, CAST_COLOUR = ("#56a5d8", "#0b5d99"), "#d55e00", "#009e73"
 _LABELS, _WIDTH, _HEIGHT, _GAP = 150, 750, 14, 4  # pixels
 _BINS = 250
 _MOST_CHAPTER_NUMBERS = 25
@@ -23,18 +20,6 @@ class Mark(NamedTuple):
     colour: str
     tip: str = ""
     opacity: float = 1
-
-
-def as_html(table: Table, timeline: str = "") -> str:
-    more = len(table.rows) - MOST_ROWS
-    notes = [*table.notes, *[f"{more:,} more rows are not shown."] * (more > 0)]
-    rows = replace(table, rows=table.rows[:MOST_ROWS]).as_html()
-    return (
-        '<div class="tex2jax_ignore mathjax_ignore">'  # or Jupyter takes dollar signs for maths
-        f"<p><b>{escape(table.title)}</b></p>{timeline}"
-        f'<div style="max-height:24em;overflow:auto">{rows}</div>'
-        f"{''.join(f'<p>{escape(note)}</p>' for note in notes)}</div>"
-    )
 
 
 def timeline(document: Document, lanes: Sequence[tuple[str, Iterable[Mark]]]) -> str:

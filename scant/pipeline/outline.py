@@ -13,7 +13,7 @@ from scant.annotation import Annotation, Span
 from scant.document import Document, SentenceScores
 from scant.labels.grades import grade_of
 from scant.labels.sentences import SentenceGrid
-from scant.pipeline.notebook import SCENE_COLOURS, Mark, as_html, timeline
+from scant.pipeline.notebook import SCENE_COLOURS, Mark, timeline
 from scant.schema import CONFIDENCE, END_GRADE, NON_SCENE, SDS, SEGMENT_LAYER, SEGMENT_TYPES, ST
 from scant.text.paragraphs import trim
 from scant.util.messages import counted, printable
@@ -97,7 +97,7 @@ class Outline:
         columns = ["scene", "chapter", "words", "confidence", "opening"]
         rows = [[getattr(scene, name) for name in columns] for scene in self]
         table = Table(f"{self.document.id}: {counted(len(self), 'scene')}", columns, rows)
-        return as_html(table, timeline(self.document, [scene_lane(self.passages)]))
+        return table.as_html(timeline(self.document, [scene_lane(self.passages)]))
 
     def __len__(self) -> int:
         return len(self.scenes)

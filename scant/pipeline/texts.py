@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from io import IOBase
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
@@ -54,6 +55,8 @@ def documents_of(texts: Text | Iterable[Text], with_annotations: bool = False) -
     """One text, or each of several. In a dict or a pandas column, a string goes by its label."""
     if is_one(texts):
         return [_document(texts, "", with_annotations)]
+    if isinstance(texts, IOBase):
+        raise UsageError("an open file would be taken line by line; give its `Path`, or its `read()`")
     if hasattr(texts, "columns"):
         raise UsageError('give one column of the table, as in frame["text"]')
     pairs = list(texts.items() if hasattr(texts, "items") else enumerate(cast(Iterable[Text], texts)))

@@ -1,6 +1,9 @@
 """What to call a book in a table or a figure."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from scant.document import Document
 from scant.text.gutenberg import body_range
@@ -31,6 +34,18 @@ def title_of(document: Document) -> str:
     return opening if opening and (shared or len(opening.split()) <= _SURE_TITLE) else named
 
 
+def told_apart(books: Sequence[Mapping[str, Any]], width: int) -> list[str]:
+    """Each book's `title`, cut to so many characters. Where two are then the same, their `id` follows."""
+    titles = [shortened(book["title"], width) for book in books]
+    uses = Counter(titles)
+    pairs = zip(titles, books, strict=True)
+    return [f"{title} ({book['id']})" if uses[title] > 1 else title for title, book in pairs]
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
 def _title_line(document: Document) -> str:
     """The first line, if it is front matter, and reads as a title."""
     layout = document.layout
@@ -53,7 +68,7 @@ def _from_name(name: str) -> str:
         return f"{_from_name(folders[-1])}, {stem}"
     if " " in stem:
         return stem
-    words = re.sub(r"^(?:pg)?\d+[_-](?=[^\W\d_]{2}|a[_-])", "", stem).replace("_", " ")
+    words = re.sub(r"^(?:pg)?\d+[_-](?=[^\W\d_][_-]?[^\W\d_])", "", stem).replace("_", " ")
     return _capitalised((words if " " in words else words.replace("-", " ")).split()) or stem
 
 

@@ -11,7 +11,7 @@ from scant.labels.sentences import NOT_VDL, PARTLY_VDL, WHOLLY_VDL
 from scant.pipeline.findings import Findings
 from scant.util.output import StrPath
 from scant.util.plots import picture_format, save_picture
-from scant.util.tables import Table, render
+from scant.util.tables import Table, Tabular
 
 MOST_BARS = 300
 _CLASSES = {"wholly": WHOLLY_VDL, "partly": PARTLY_VDL, "not": NOT_VDL}
@@ -29,15 +29,12 @@ def tally(findings: Findings) -> Counter[str]:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Summary:
+@dataclass(frozen=True, slots=True, repr=False)
+class Summary(Tabular):
     by: str
     signature: str
     has_spans: bool
     tallies: dict[str, Counter[str]] = field(default_factory=dict)
-
-    def __repr__(self) -> str:
-        return render(self.tables())
 
     def add(self, name: str, counts: Mapping[str, int]) -> None:
         self.tallies.setdefault(name, Counter()).update(counts)

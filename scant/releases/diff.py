@@ -22,7 +22,7 @@ from scant.document import Document
 from scant.schema import SAME_SCENE, SDS
 from scant.util import parallel
 from scant.util.messages import counted, excerpt
-from scant.util.tables import Table, render
+from scant.util.tables import Table, Tabular
 from scant.validation.options import Options
 
 _FACTS = ("description", "licence", "citation", "default_annotator", "splitter", "has_texts", "schema")
@@ -43,14 +43,11 @@ _Difference = tuple[str, str, str | None, str | None]
 """A change without its place."""
 
 
-@dataclass(frozen=True, slots=True)
-class Differences:
+@dataclass(frozen=True, slots=True, repr=False)
+class Differences(Tabular):
     old: str
     new: str
     changes: Sequence[Change]
-
-    def __repr__(self) -> str:
-        return render(self.tables())
 
     def as_json(self) -> dict[str, Any]:
         return {"old": self.old, "new": self.new, "changes": [change._asdict() for change in self.changes]}

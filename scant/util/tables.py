@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -17,6 +18,7 @@ Cell = str | int | float | None
 FORMS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".tex": "latex", ".iob": "iob", ".graphml": "graphml"}
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 
+_MOST_HTML_ROWS = 1000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
@@ -69,16 +71,23 @@ class Table:
         title, blank, head, rule, rows = self.as_text().split("\n", 4)
         return "\n".join([title, blank, head, rule[: len(head)], rows])
 
-    def as_html(self) -> str:
-        """Its rows alone."""
+    def as_html(self, picture: str = "") -> str:
+        """For a notebook, with an SVG `picture` over the rows. It has no script, and suits any theme."""
         sides = ["right" if numeric else "left" for numeric in self.numeric_columns()]
 
         def line(tag: str, cells: Sequence[Cell]) -> str:
             shown = zip(sides, map(escape, map(self.show, cells)), strict=True)
             return "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for side, cell in shown)
 
-        body = "".join(f"<tr>{line('td', row)}</tr>" for row in self.rows)
-        return f"<table><thead><tr>{line('th', self.columns)}</tr></thead><tbody>{body}</tbody></table>"
+        body = "".join(f"<tr>{line('td', row)}</tr>" for row in self.rows[:_MOST_HTML_ROWS])
+        more = len(self.rows) - _MOST_HTML_ROWS
+        notes = [*self.notes, *[f"{more:,} more rows are not shown."] * (more > 0)]
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'  # or Jupyter takes dollar signs for maths
+            f'<p><b>{escape(self.title)}</b></p>{picture}<div style="max-height:24em;overflow:auto">'
+            f"<table><thead><tr>{line('th', self.columns)}</tr></thead><tbody>{body}</tbody></table></div>"
+            f"{''.join(f'<p>{escape(note)}</p>' for note in notes)}</div>"
+        )
 
     def as_csv(self) -> str:
         return delimited([self.columns, *self.rows])
@@ -106,6 +115,24 @@ def render(tables: Iterable[Table], form: str = "text") -> str:
     """Several tables in one of `text`, `csv` or `latex`, with a blank line between them."""
     as_form = {"text": Table.as_text, "csv": Table.as_csv, "latex": Table.as_latex}[form]
     return "\n".join(map(as_form, tables))
+
+
+class Tabular(ABC):
+    """A result that prints as its command does, and shows as tables in a notebook."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def tables(self) -> Sequence[Table]: ...
+
+    def summary(self) -> Sequence[Table]:
+        return self.tables()
+
+    def __repr__(self) -> str:
+        return render(self.summary())
+
+    def _repr_html_(self) -> str:
+        return "".join(table.as_html() for table in self.summary())
 
 
 class Result(Protocol):

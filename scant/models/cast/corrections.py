@@ -78,8 +78,11 @@ def write_characters(lists: Mapping[str, Sequence[CastMember]], out: StrPath) ->
         lists: The characters of each document, by its id.
         out: A CSV file. One that is there and differs is not replaced, since it may hold corrections.
     """
-    with open_output(out, keep=True) as stream:
-        stream.write(characters_csv(lists).encode("utf-8-sig"))  # without the mark, Excel garbles accents
+    content = characters_csv(lists).encode("utf-8-sig")  # without the mark, Excel garbles accents
+    if Path(out).is_file() and Path(out).read_bytes() != content:
+        raise ScantError(f"{out} exists, and may hold corrections; delete it, or write to another file")
+    with open_output(out) as stream:
+        stream.write(content)
 
 
 def read_corrections(path: StrPath) -> Corrections:

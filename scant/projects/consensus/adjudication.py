@@ -33,7 +33,7 @@ from scant.util.files import list_files
 from scant.util.git import keep_line_endings
 from scant.util.messages import counted, listed
 from scant.util.output import StrPath, real_path, require_unsealed, write_folder
-from scant.util.tables import Cell, Table, delimited, render
+from scant.util.tables import Cell, Table, Tabular, delimited
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -41,8 +41,8 @@ if TYPE_CHECKING:
 _STATUSES = get_args(Status)
 
 
-@dataclass(frozen=True, slots=True)
-class Adjudication:
+@dataclass(frozen=True, slots=True, repr=False)
+class Adjudication(Tabular):
     """How many decisions of each status each document needed. The log has them one by one."""
 
     documents: Mapping[str, Counter[str]]
@@ -53,9 +53,6 @@ class Adjudication:
     @property
     def open(self) -> int:
         return sum(counts["open"] for counts in self.documents.values())
-
-    def __repr__(self) -> str:
-        return render(self.tables())
 
     def as_json(self) -> dict[str, Any]:
         documents = [
