@@ -38,6 +38,7 @@ def spacy_iob(folder: Path) -> None:
 
 def spacy_names(novel: Path) -> None:
     """The small English model with its name finder alone, which has its own vectors, over the paragraphs."""
+    sys.modules["torch"] = None  # spaCy imports it where it is installed, and has no use for it here
     import spacy
 
     others = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
