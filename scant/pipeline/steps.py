@@ -10,13 +10,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scant.annotation import Annotation
 from scant.document import Document, SentenceScores
 from scant.errors import ScantError, UsageError
 from scant.labels.sentences import NOT_VDL, WHOLLY_VDL, project
 from scant.models.cache import ModelSource
-from scant.models.decoding import Doubles
 from scant.models.prose import Prose
 from scant.models.registry import AnyModel
 from scant.models.scene_model import SceneModel, Scored, annotation_from
@@ -54,7 +54,7 @@ class Grain(NamedTuple):
             )
         return cls(factor)
 
-    def count(self, grades: Doubles, graded: bool) -> int:
+    def cuts_wanted(self, grades: NDArray[np.floating[Any]], graded: bool) -> int:
         """How many cuts to make, given the grades of the model's own."""
         if self.granularity is None:
             return len(grades)
@@ -98,7 +98,7 @@ class FindScenes:
             ways = [partial(cut, scored), partial(cut, scored._replace(in_scene=all_in_scene))]
             found = _with_scenes(grain.scenes, ways, len(ranked))
         else:
-            found = cut(scored, grain.count(grades[is_own], scored.grades is not None))
+            found = cut(scored, grain.cuts_wanted(grades[is_own], scored.grades is not None))
         return model.add_layer(document, found, SentenceScores(scored.scores.round(3).tolist()))
 
 
