@@ -47,7 +47,7 @@ class SegmenterSettings(NetworkSettings):
     """A folder of plain texts for the teacher to label. If none is named, one is trained over `encoder`."""
     size: int = 128
     layers: int = 4
-    epochs: int = 14
+    epochs: int = 10
     rate: float = 3e-3
     masked: float = 0.05
     """The share of word pieces that are masked in training."""
