@@ -54,6 +54,13 @@ def test_each_granularity_is_a_grade_that_it_learnt(small, tmp_path, name):
     assert [scene.grade for scene in fine][1:] == [1, 3, 2]
 
 
+def test_dev_texts_need_no_cut_of_each_grade(small):
+    gold = cut_at({'"Across': 2})
+    dev = [scant.Document("retold", STORY.replace("lamp", "vase"), gold[0].annotation)]
+    model = scant.train("segmenter", gold, dev=dev, settings={**small, "epochs": 60, "rate": 0.01})
+    assert (openings(model, "coarse"), openings(model)) == (["Ines"], ["Ines", '"Across'])
+
+
 def test_a_student_has_seen_what_its_teacher_has(small, tmp_path):
     brief = {**small, "epochs": 1}
     scant.train("accurate", cut_at({'"Across': None}), tmp_path / "teacher", settings=brief)

@@ -72,8 +72,9 @@ class WordProjection(nn.Module):
         self.linear = nn.Linear(width, size)
 
     def standardise(self, sample: ArrayLike) -> None:
-        spread, self.mean = torch.std_mean(torch.tensor(sample).float(), 0, correction=0)
-        self.spread = spread + 1e-2
+        spread, mean = torch.std_mean(torch.tensor(sample).float(), 0, correction=0)
+        self.mean.copy_(mean)
+        self.spread.copy_(spread + 1e-2)
 
     def forward(self, vectors: Tensor) -> Any:
         return self.linear((vectors - self.mean.to(vectors)) / self.spread.to(vectors))

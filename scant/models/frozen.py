@@ -39,7 +39,7 @@ class FrozenEncoder:
         encoding = self.tokenizer.backend_tokenizer.encode(passage, add_special_tokens=False)
         pieces = np.array(encoding.ids or [self.tokenizer.sep_token_id], np.int64)
         firsts = np.searchsorted([end for _, end in encoding.offsets], starts, "right")
-        return self._states(pieces)[firsts.clip(max=len(pieces) - 1)]
+        return self._states(pieces).take(firsts, 0, mode="clip")
 
     def stored(self, prose: Prose, folder: Path) -> Halves:
         """The same, kept in a folder for later runs, and mapped into memory."""

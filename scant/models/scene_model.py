@@ -129,7 +129,7 @@ class SceneModel(Model[Settings, Features]):
         cuts = self.cuts(scored.scores)
         if scored.grades is None or self.settings.decoder != "threshold":
             return cuts
-        return np.union1d(np.array(cuts, np.int64), np.flatnonzero(scored.grades[1:] > 1) + 1).tolist()
+        return sorted({*cuts, *(np.flatnonzero(scored.grades[1:] > 1) + 1).tolist()})
 
     def cuts(self, scores: Doubles) -> list[int]:
         """The sentences, after the first, that the decoder makes open a segment."""

@@ -112,7 +112,7 @@ def _present(evidence: Evidence, chances: Floats, threshold: float) -> Iterator[
         person, where = book.roster.people[who], None
         pronouns = we if person.narrator else she if book.genders[who] > 0 else he
         if row in own:
-            where = words.extent(mentions.firsts[own[row]], mentions.lasts[own[row]])
+            where = words.extent(int(mentions.firsts[own[row]]), int(mentions.lasts[own[row]]))
         elif place := pronouns.get(scene) or anybody.get(scene):
             where = words.extent(place, place)
         if where and not person.dropped:

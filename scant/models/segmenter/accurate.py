@@ -22,6 +22,7 @@ from scant.util.output import write_new
 if TYPE_CHECKING:
     from torch import Tensor
 
+    from scant.models.convolutions import WordProjection
     from scant.models.frozen import FrozenEncoder
     from scant.models.segmenter.dataset import SentenceDataset
     from scant.models.segmenter.networks import SceneNetwork
@@ -47,6 +48,7 @@ class AccurateSegmenter(GradedModel[AccurateSettings]):
     def fit_network(self, examples: Sequence[Example[Prose]], dev: Sequence[Example[Prose]]) -> None:
         import torch
 
+        from scant.models.convolutions import WordProjection
         from scant.models.segmenter.training import TrainingPlan, fit
 
         settings = self.settings = replace(self.settings, revision=self.encoder.revision)
@@ -54,8 +56,9 @@ class AccurateSegmenter(GradedModel[AccurateSettings]):
         with TemporaryDirectory() as scratch:
             dataset = self._dataset([one.features for one in examples], settings.checkpoints or scratch)
             torch.manual_seed(self.seed)
-            self.network = self._new_network(dataset.vectors[0].shape[1])
-            self.network.encoder.vectors.standardise(np.concatenate([rows[::50] for rows in dataset.vectors]))
+            words = WordProjection(dataset.vectors[0].shape[1], settings.size)
+            words.standardise(np.concatenate([rows[::50] for rows in dataset.vectors]))
+            self.network = self._new_network(words)
             targets = torch.from_numpy(np.concatenate(list(map(targets_of, examples))))
             fit(self.network, dataset, targets, plan)
             del dataset  # Windows cannot remove a file that is mapped into memory
@@ -85,12 +88,12 @@ class AccurateSegmenter(GradedModel[AccurateSettings]):
         dataset = SentenceDataset([word_stream(prose)], [self.encoder.vectors(prose)])
         return dataset.predictions(self.network)[0].numpy()
 
-    def _new_network(self, width: int) -> "SceneNetwork":
-        from scant.models.convolutions import ConvolutionalEncoder, WordProjection
+    def _new_network(self, words: "WordProjection") -> "SceneNetwork":
+        from scant.models.convolutions import ConvolutionalEncoder
         from scant.models.segmenter.networks import SceneNetwork
 
-        words = ConvolutionalEncoder(WordProjection(width, self.settings.size), self.settings.size, layers=0)
-        return SceneNetwork(words, self.settings.hidden, _DROPOUT)
+        encoder = ConvolutionalEncoder(words, self.settings.size, layers=0)
+        return SceneNetwork(encoder, self.settings.hidden, _DROPOUT)
 
     def save_network(self, folder: Path) -> None:
         from safetensors.torch import save
@@ -102,6 +105,10 @@ class AccurateSegmenter(GradedModel[AccurateSettings]):
     def load_network(self, folder: Path) -> None:
         from safetensors.torch import load_file
 
+        from scant.models.convolutions import WordProjection
+
         weights = load_file(folder / _WEIGHTS)
-        self.network = self._new_network(len(weights["encoder.vectors.mean"]))
+        self.network = self._new_network(
+            WordProjection(len(weights["encoder.vectors.mean"]), self.settings.size)
+        )
         self.network.load_state_dict(weights)

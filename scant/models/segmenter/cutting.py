@@ -115,7 +115,8 @@ def _best_threshold(scores: Doubles, wanted: NDArray[np.bool_]) -> float:
 
     def f1(threshold: float) -> float:
         found = np.flatnonzero(scores >= threshold).tolist()
-        return sum(retrieval(matched(gold, found, reach), len(gold), len(found)).f1 for reach in (0, 3))
+        both = (retrieval(matched(gold, found, reach), len(gold), len(found)).f1 for reach in (0, 3))
+        return sum(1.0 if score is None else score for score in both)  # None: it rightly found nothing
 
     return float(max(_THRESHOLDS, key=f1))
 
@@ -131,7 +132,8 @@ def _platt(scores: Doubles, wanted: NDArray[np.bool_]) -> tuple[float, float]:
 
 
 def _logit(probabilities: Doubles) -> Doubles:
-    return np.log((clipped := probabilities.clip(1e-7, 1 - 1e-7)) / (1 - clipped))
+    clipped = probabilities.clip(1e-7, 1 - 1e-7)
+    return np.log(clipped) - np.log1p(-clipped)
 
 
 def _sigmoid(logits: Doubles) -> Doubles:
