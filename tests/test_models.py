@@ -18,7 +18,7 @@ import scant
 from scant.models.catalogue import MODELS
 from scant.models.registry import create
 
-CASES = [(name, {}) for name in MODELS] + [
+CASES = [(name, {}) for name in MODELS if name != "setting"] + [  # it needs scenes: see test_setting.py
     ("vdl-sentence", {"classifier": "knn", "representation": "embedding"}),
     ("vdl-sentence", {"classifier": "knn", "representation": "wordnet+tfidf"}),
     ("vdl-sentence", {"classifier": "bayes", "representation": "verbnet"}),

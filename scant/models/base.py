@@ -17,7 +17,7 @@ from scant.errors import ScantError
 from scant.labels.origins import Origin, digits_of
 from scant.models.storage import Provenance, SavedModel, write_model
 from scant.models.unlabelled import fingerprints
-from scant.schema import EXTENT, SEGMENT_LAYER, VDL_LAYER, WHOLE_SENTENCE
+from scant.schema import ENTITY_LAYER, EXTENT, SEGMENT_LAYER, VDL_LAYER, WHOLE_SENTENCE
 from scant.segmentation import Segmentation
 from scant.text.language import is_plainly_not_english
 from scant.text.layout import Layout
@@ -26,8 +26,8 @@ from scant.util.output import StrPath
 Settings = TypeVar("Settings")
 Features = TypeVar("Features")
 Item = TypeVar("Item")
-Task = Literal["scenes", "vdl"]
-LAYER_OF_TASK = {"scenes": SEGMENT_LAYER, "vdl": VDL_LAYER}
+Task = Literal["scenes", "setting", "vdl"]
+LAYER_OF_TASK = {"scenes": SEGMENT_LAYER, "setting": ENTITY_LAYER, "vdl": VDL_LAYER}
 
 
 @dataclass(frozen=True)

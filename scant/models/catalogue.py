@@ -50,6 +50,9 @@ MODELS = {
     "accurate": CatalogueEntry(
         "segmenter.accurate:AccurateSegmenter", "Its teacher, over a frozen RoBERTa: better, and far slower."
     ),
+    "setting": CatalogueEntry(
+        "setting.model:SettingModel", "The shipped model of each scene's place, time and link."
+    ),
     "vdl": CatalogueEntry(
         "tagger.model:VdlTagger", "The shipped VDL tagger: spans, with no outside resources."
     ),

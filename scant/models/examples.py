@@ -21,7 +21,7 @@ from scant.labels.sentences import (
 )
 from scant.models.base import LAYER_OF_TASK, Example, Features, Model, Task
 from scant.models.vdl_labels import annotation_of, sentence_classes
-from scant.schema import SDS, VDL, VISUAL_TYPES
+from scant.schema import LOCATION, SDS, VDL, VISUAL_TYPES
 from scant.text.offsets import Range
 from scant.text.paragraphs import split_lines
 from scant.util.checksums import sha256
@@ -29,7 +29,7 @@ from scant.util.files import File
 from scant.util.messages import listed
 from scant.util.output import StrPath
 
-LAYERS = {"scenes": (SDS,), "vdl": VISUAL_TYPES}
+LAYERS = {"scenes": (SDS,), "setting": (LOCATION,), "vdl": VISUAL_TYPES}
 Labelled = Example[None]
 """An example without features yet."""
 

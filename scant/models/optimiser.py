@@ -1,12 +1,18 @@
-"""What every training with torch shares: the device, its precision, the schedule and the optimiser's step."""
+"""What every training with torch shares: the device, its precision, the schedule, steps and checkpoints."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler
+from tqdm import trange
 
 from scant.errors import ScantError
 from scant.models.muon import Muon
+from scant.util.output import replacing
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -37,6 +43,26 @@ def optimizers_of(modules: nn.Module, rate: float, decay: float, is_large: bool 
 def linear_schedule(optimizer: Optimizer, steps: int, warm_up: float) -> LRScheduler:
     """The rates rise for about the first `warm_up` of the steps, and then fall to 0."""
     return LambdaLR(optimizer, lambda step: min((step + 1) / (warm_up * steps + 1), 1 - step / steps))
+
+
+def epochs_left(
+    name: str,
+    epochs: int,
+    steps: int,
+    modules: nn.Module,
+    schedules: Sequence[LRScheduler],
+    file: Path | None,
+) -> Iterator[int]:
+    """Of `steps` each, the epochs that a stopped training had not finished. `file` keeps its state."""
+    parts: list[Any] = [modules, *(one.optimizer for one in schedules), *schedules]
+    if file and file.exists():
+        for part, state in zip(parts, torch.load(file, DEVICE, weights_only=True), strict=True):
+            part.load_state_dict(state)
+    for epoch in trange(schedules[0].last_epoch // steps, epochs, desc=name, disable=None):
+        yield epoch
+        if file:
+            with replacing(file) as stream:
+                torch.save([part.state_dict() for part in parts], stream)
 
 
 def take_step(loss: Tensor, *schedules: LRScheduler) -> None:

@@ -9,16 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import trange
 
-from scant.models.optimiser import DEVICE, linear_schedule, optimizers_of, take_step
+from scant.models.optimiser import DEVICE, epochs_left, linear_schedule, optimizers_of, take_step
 from scant.models.prose import Gap
 from scant.models.segmenter.dataset import PASSAGE, Excerpt, SentenceDataset
 from scant.models.segmenter.networks import SceneNetwork
 from scant.models.segmenter.targets import OUTPUTS
 from scant.models.stream import PIECE
 from scant.util.checksums import sha256
-from scant.util.output import replacing
 
 _WEIGHTS = (2.0, 0.7, 0.3, 0.5, 0.5, 0.3, 1.5, 1.0, 0.5)  # of each output in the loss
 _NO_PARAGRAPHS, _NO_HEADINGS = 0.35, 0.5  # the shares of training passages in which these are hidden
@@ -47,18 +45,11 @@ def fit(network: SceneNetwork, dataset: SentenceDataset, targets: Tensor, plan: 
     checkpoint = _checkpoint_file(modules, dataset, targets, plan)
     optimizers = optimizers_of(modules.to(DEVICE), plan.rate, _DECAY, batch == _BATCH)
     schedules = [linear_schedule(one, plan.epochs * steps, warm_up=0.04) for one in optimizers]
-    parts: list[Any] = [modules, *optimizers, *schedules]
-    if checkpoint and checkpoint.exists():
-        for part, state in zip(parts, torch.load(checkpoint, DEVICE, weights_only=True), strict=True):
-            part.load_state_dict(state)
-    for epoch in trange(schedules[0].last_epoch // steps, plan.epochs, desc=plan.name, disable=None):
+    for epoch in epochs_left(plan.name, plan.epochs, steps, modules, schedules, checkpoint):
         modules.train()
         for numbers, excerpt in _excerpts(dataset, batch, steps, plan, epoch):
             states, wanted = excerpt.states(network), targets[numbers].to(DEVICE)
             take_step(_loss(network.head(states), hint_head(states), wanted), *schedules)
-        if checkpoint:
-            with replacing(checkpoint) as stream:
-                torch.save([part.state_dict() for part in parts], stream)
 
 
 def _checkpoint_file(

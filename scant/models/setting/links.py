@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 from scant.annotation import Annotation, Relation, free_ids
-from scant.schema import LINK_LAYER, SDS, SEQUENCE
+from scant.schema import ANALEPSIS, CONCURRENT, LINK_LAYER, SDS, SEQUENCE
 
 
 def with_links(annotation: Annotation, kinds: Mapping[str, str]) -> Annotation:
@@ -17,6 +18,7 @@ def with_links(annotation: Annotation, kinds: Mapping[str, str]) -> Annotation:
     """
     segments, scene_of = annotation.select(SDS), annotation.scene_ids()
     first_of = {scene_of[segment.id]: segment.id for segment in reversed(segments)}
+    last_of = {scene_of[segment.id]: segment.start for segment in segments}
     given = {(link.source, link.target): link.type for link in annotation.links}
     drawn = dict(given)
     onward = defaultdict(list)
@@ -26,7 +28,11 @@ def with_links(annotation: Annotation, kinds: Mapping[str, str]) -> Annotation:
         source, target = scene_of[left.id], scene_of[entered.id]
         if source == target or (source, target) in drawn or (target, source) in given:
             continue
-        kind = kinds.get(entered.id, SEQUENCE)
+        # What is told within a scene lies in its past, nine times in ten.
+        interrupts = entered.id == first_of[target] and last_of[source] > entered.start
+        kind = kinds.get(entered.id, ANALEPSIS if interrupts else SEQUENCE)
+        if drawn.get((target, source)) == CONCURRENT:
+            kind = CONCURRENT
         if kind == SEQUENCE:
             if _leads(onward, target, source):  # no scene comes after itself
                 continue
@@ -39,7 +45,7 @@ def with_links(annotation: Annotation, kinds: Mapping[str, str]) -> Annotation:
         if (source, target) not in given
     ]
     layers = annotation.empty_layers | ({LINK_LAYER} if segments else set())
-    return Annotation.of(annotation.spans, [*annotation.relations, *arcs], layers)
+    return replace(annotation, relations=(*annotation.relations, *arcs), empty_layers=layers)
 
 
 def _leads(onward: Mapping[str, list[str]], start: str, goal: str) -> bool:
