@@ -156,6 +156,17 @@ def test_everything_works_from_the_keyboard(open_page):
     assert ana.page.is_visible("#keys") and not ana.page.is_visible("aside")
 
 
+def test_two_characters_on_one_word_keep_their_own_names(open_page):
+    def names():
+        return [one.name(None) for one in ana.saved.annotation.select("Character")]
+
+    ana = open_page(KITCHEN)
+    ana.press("w", "c", "=", *"Ann", "Enter", "c", "=", *"Tom", "Enter")
+    assert names() == ["Ann", "Tom"]
+    ana.press("=", *"Eve", "Tab", "Tab", *"Stan", "Enter")
+    assert (names(), outline(ana.saved)) == (["Eve", "Stan"], ["s1 Orla..smoke."])
+
+
 def test_the_mouse_cuts_moves_and_marks_and_a_breach_shows_in_place(open_page):
     text = "🔥 <img src=x onerror=alert(1)> &amp; </main><script>x</script>.\r\n" + TEXT.replace("\n", "\r\n")
     ana = open_page(text=text)

@@ -64,7 +64,8 @@ function digit(number) {
 }
 
 function name() {
-  const field = byId("words").querySelector("input");
+  const fields = [...byId("words").querySelectorAll("input")];
+  const field = fields.find(({ value }) => !value) ?? fields[0];
   if (field && state.selection) field.select(), field.focus();
   else hint("Select a Character first.");
 }

@@ -46,7 +46,10 @@ function drawWordCard() {
   const marks = [...state.marks.values()];
   const names = new Set(marks.map(({ name }) => name).filter(Boolean));
   byId("cast").replaceChildren(...[...names].map((value) => element("option", { value })));
-  card.querySelector("ul").replaceChildren(...marksIn(...state.selection).slice(0, 8).map(markRow));
+  const shown = marksIn(...state.selection).sort((a, b) => a.pieces[0][0] - b.pieces[0][0] || a.id.slice(1) - b.id.slice(1));
+  const [list, ids] = [card.querySelector("ul"), shown.map(({ id }) => id).join()];
+  const isInUse = list.ids === ids && list.contains(document.activeElement); // new rows would turn a name into commands
+  if (!isInUse) Object.assign(list, { ids }).replaceChildren(...shown.slice(0, 8).map(markRow));
   // Above the words if there is room, since reading goes on below them.
   const box = rangeOf(...state.selection).getBoundingClientRect();
   const above = box.top - card.offsetHeight - 8;
@@ -61,7 +64,7 @@ function markRow({ id, type, pieces, name }) {
   field.setAttribute("list", "cast");
   field.onchange = () => save({ action: "SetName", id, name: field.value });
   field.onkeydown = ({ key }) => {
-    if (key === "Escape") field.value = name ?? "";
+    if (key === "Escape") field.value = state.marks.get(id)?.name ?? "";
     if (key === "Escape" || key === "Enter") byId("prose").focus({ preventScroll: true });
   };
   const remove = element("button", { onclick: () => save({ action: "RemoveMarks", ids: [id] }) }, "Remove");
