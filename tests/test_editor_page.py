@@ -233,6 +233,29 @@ def test_a_failed_save_is_said_plainly(open_page):
     assert ana.page.inner_text("#status") == "Read-only" and ana.ann.read_text() == PIER.replace("\t", " ")
 
 
+@pytest.mark.parametrize(
+    ("keys", "too_early"),
+    [
+        (["w", "c", "="], [*"Pat"]),
+        (["3", "r"], ["Enter"]),
+        (["3", "["], ["t"]),
+        (["b", "ArrowDown", "ArrowDown", "Enter"], ["Delete", "n"]),
+    ],
+)
+def test_keys_for_what_is_not_shown_yet_change_nothing(open_page, keys, too_early):
+    ana, held = open_page(KITCHEN, PIER), []
+    ana.page.click(".label:has-text('Scene 2')")
+    before = outline(ana.saved)
+    with ana.page.expect_request("**/document*"):
+        ana.page.route("**/document*", lambda route: held.append(route), times=1)
+        for key in keys + too_early:
+            ana.page.keyboard.press(key)
+    ana.gap(TEXT.index("He had")).click()
+    held[0].continue_()
+    ana.done()
+    assert outline(ana.saved) == before
+
+
 def test_a_suggestion_asks_first_and_leads_to_the_least_certain_cut(open_page):
     ana = open_page(text=scant.read("sample")["the-memoirs-of-a-jonah"].text)
     ana.press("ArrowDown", "ArrowDown", "Enter")

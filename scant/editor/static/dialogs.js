@@ -2,7 +2,7 @@
 
 import { byId, counted, element, hint } from "./elements.js";
 import { review } from "./review.js";
-import { save } from "./saving.js";
+import { afterSaving, save } from "./saving.js";
 import { opening, passageIndex, state } from "./state.js";
 
 const LAYERS = { segments: "scenes", entities: "characters, times and locations", vdl: "visually descriptive language" };
@@ -59,7 +59,11 @@ function countIn(layer) {
 }
 
 export function askSuggestion() {
-  const suggest = (layer, replace) => save({ action: "Suggest", layer, replace }, () => layer === "segments" && review("cut", 0));
+  const suggest = (layer, replace) => {
+    let isSaved = false;
+    save({ action: "Suggest", layer, replace }, () => (isSaved = true));
+    afterSaving(() => isSaved && layer === "segments" && review("cut", 0)); // no edit may land on marks not yet seen
+  };
   const options = Object.entries(LAYERS).map(([layer, words]) => [layer, `Suggest ${words}`, ""]);
   choose("Start from a model's marks", options, (layer) => {
     if (!countIn(layer)) return suggest(layer, false);

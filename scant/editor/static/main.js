@@ -6,7 +6,7 @@ import { byId, hint } from "./elements.js";
 import { watchMouse } from "./mouse.js";
 import { drawNearBlocks, setProse } from "./prose.js";
 import { drawReview, followReview } from "./review.js";
-import { openDocument } from "./saving.js";
+import { isBehind, openDocument } from "./saving.js";
 import { state } from "./state.js";
 import { drawCursor, drawTools } from "./tools.js";
 
@@ -17,6 +17,7 @@ function onKey(event) {
   const isNative = Object.entries(NATIVE).some(([where, keys]) => event.target.closest(where) && keys.test(key));
   if (isNative || !Object.hasOwn(COMMANDS, key)) return;
   event.preventDefault();
+  if (isBehind()) return;
   if (!event.repeat || /Arrow|Ctrl\+[yz]|^[\][,.]$/.test(key)) COMMANDS[key](); // a held key must not toggle
 }
 

@@ -7,6 +7,10 @@ const address = `document${location.search}`;
 let queue = Promise.resolve();
 let waiting = 0;
 let failures = 0;
+let postponed = 0;
+
+/** Whether a key or click now would be meant for a field, a dialog or a state that is not shown yet. */
+export const isBehind = () => postponed > 0;
 
 function status(words) {
   byId("status").textContent = words;
@@ -41,6 +45,7 @@ export async function openDocument() {
 /** Queue an edit, or a function that makes one when its turn comes. `then` runs if it was saved. */
 export function save(edit, then = () => {}) {
   if (state.readOnly) return hint("This document is read-only.");
+  if (isBehind()) return hint("Wait until the page has caught up.");
   const failed = failures;
   waiting += 1;
   status(edit.action === "Suggest" ? "The model is reading…" : "Saving…");
@@ -81,6 +86,7 @@ addEventListener("beforeunload", (event) => waiting && event.preventDefault());
 
 /** For what depends on the edits before it. */
 export function afterSaving(action) {
-  if (waiting) queue = queue.then(action).catch(reportError);
-  else action();
+  if (!waiting) return action();
+  postponed += 1;
+  queue = queue.then(() => (postponed--, action())).catch(reportError);
 }
