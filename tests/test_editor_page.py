@@ -196,6 +196,22 @@ def test_the_mouse_cuts_moves_and_marks_and_a_breach_shows_in_place(open_page):
     assert (ana.marks, note.count()) == ([("Location", "kitchen")], 0)
 
 
+def test_a_double_click_between_sentences_is_one_edit(open_page):
+    ana = open_page(KITCHEN)
+    ana.gap(TEXT.index("The kitchen")).dblclick()
+    ana.done()
+    assert outline(ana.saved) == ["s1 Orla..dawn.", "s2 The..smoke."]
+
+
+def test_the_keys_are_shown_from_the_top_in_a_low_window(open_page, tab):
+    ana, size = open_page(), tab.viewport_size
+    tab.set_viewport_size({"width": 700, "height": 500})
+    ana.press("?")
+    top = tab.locator("#keys h2").bounding_box()["y"]
+    tab.set_viewport_size(size)
+    assert top > 0
+
+
 def test_a_swipe_may_start_or_end_beside_the_words(open_page):
     def beside(words, edge, pixels):
         box = ana.page.evaluate(_BOX, [words])
@@ -283,7 +299,9 @@ def test_disputes_are_stepped_through_and_settled(open_page, tmp_path):
     assert re.search("2 of 3.*ana: no cut.*ben: cut before 'Step 20", judge.page.text_content("#review"))
     judge.click("[aria-label='Grade 2']")
     assert "2 of 3" in judge.page.text_content("#review")
-    judge.click("#review >> text=ben:")
+    judge.page.dblclick("#review >> text=ben:", delay=300)
+    judge.done()
+    assert "2 of 2" in judge.page.text_content("#review")
     judge.press("0", "1")
     assert not judge.page.is_visible("#review") and scant.validate(judge.ann).problems == []
     assert [one.quote(judge.saved.text)[:7] for one in judge.saved.spans] == ["Step 0 ", "Step 10", "Step 20"]

@@ -23,6 +23,7 @@ export function ask(dialog, then = () => {}) {
     if (steps) event.preventDefault();
   };
   dialog.showModal();
+  if (dialog.id === "keys") dialog.scrollTop = 0; // its one button, at the foot, has the focus
 }
 
 /** Each option is a value, a heading and a detail. */

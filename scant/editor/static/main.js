@@ -31,7 +31,10 @@ if ((await openDocument()) && state.sentences.length) {
   setProse();
   watchMouse();
   addEventListener("keydown", onKey);
-  addEventListener("click", ({ target }) => COMMANDS[target.closest("[data-key]")?.dataset.key]?.());
+  addEventListener("click", ({ target, detail }) => {
+    const key = target.closest("[data-key]")?.dataset.key;
+    if (detail < 2 || !/^(\d|y)$/.test(key)) COMMANDS[key]?.(); // a double click must not decide the next one too
+  });
   addEventListener("mousedown", (event) => {
     if (!event.target.closest("header button, .card button")) return;
     event.preventDefault(); // the keys stay with the prose

@@ -36,6 +36,7 @@ function release(event) {
     select(offsetsOf(chosen.getRangeAt(0)));
   } else if (target.matches(".gap") && !isDrag) {
     select(null, target.at);
+    if (event.detail > 1) return; // it would put a cut back without its link and grade, and look the same
     save(event.shiftKey ? { action: "MoveCut", to: target.at } : { action: "ToggleCut", at: target.at });
   } else if (target.dispute) {
     review("dispute", state.disputes.findIndex(({ wording }) => wording === target.dispute.wording));
