@@ -213,6 +213,15 @@ def test_odd_names_and_a_missing_annotation(tmp_path, name):
     assert len(scant.read(tmp_path)[page.name].scenes) == 2
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf8_leads_to_its_cause_and_hinders_no_other(tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    page = Visit(write_pair(write_pair(tmp_path / name, name=name), KITCHEN))
+    page.cut("Fenwick")
+    assert "edit?id=caf%5Cudce9" in page.client.get("/secret/").text
+    assert "rename it" in page.client.get("/secret/document?id=caf%5Cudce9").text
+
+
 @posix
 def test_a_link_does_not_lead_to_another_annotators_work(tmp_path):
     project = make_project(tmp_path)

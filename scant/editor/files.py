@@ -154,6 +154,11 @@ class OpenDocument:
         return before
 
 
+def escaped(words: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which neither a page nor an address can."""
+    return words.encode(errors="backslashreplace").decode()
+
+
 @contextmanager
 def _lock(path: Path) -> Iterator[None]:
     """Between two runs of the editor. It is kept out of the project, which may be under version control."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from scant.brat.disputes import count_open_disputes
 from scant.corpus.folders import DECISIONS, PROJECT_FILE, brat_entries, with_consensus_ids, with_suffix
-from scant.editor.files import BratPair, OpenDocument
+from scant.editor.files import BratPair, OpenDocument, escaped
 from scant.errors import ScantError, ScantWarning, UsageError
 from scant.schema import LAYERS, SEGMENT_TYPES
 from scant.util.files import File, UnreadableError, as_on_disk, composed, list_files
@@ -39,7 +39,7 @@ class AnnotatorFolder:
             raise ScantError(f"{project} is not a folder; `scant init` starts a project")
         self.path = _chosen(Path(project), annotator)
         require_unsealed(self.path)
-        self.name = composed(Path(os.path.abspath(self.path)).name)
+        self.name = escaped(composed(Path(os.path.abspath(self.path)).name))
         self._project, self._real = real_path(project), real_path(self.path)
         self._open: dict[str, OpenDocument] = {}
         self._lock = Lock()
@@ -54,7 +54,7 @@ class AnnotatorFolder:
         files = with_consensus_ids(list_files(self.path))
         annotations = with_suffix(files, ".ann")
         return {
-            name: BratPair(txt, annotations.get(name) or File(txt.path[: -len(".txt")] + ".ann"))
+            escaped(name): BratPair(txt, annotations.get(name) or File(txt.path[: -len(".txt")] + ".ann"))
             for name, txt in with_suffix(files, ".txt").items()
         }
 

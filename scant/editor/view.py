@@ -9,7 +9,7 @@ from scant.annotation import Annotation, Span
 from scant.brat.disputes import DISPUTE
 from scant.brat.notes import ANNOTATOR_NOTES, remark_in
 from scant.brat.records import Note
-from scant.editor.files import OpenDocument
+from scant.editor.files import OpenDocument, escaped
 from scant.editor.marks import MARK_TYPES
 from scant.editor.passages import grade_at, is_cut
 from scant.editor.versions import differences
@@ -43,9 +43,9 @@ def whole_view(document: OpenDocument) -> Json:
         "headings": [
             at for at, role in zip(text.grid.starts, text.layout.roles, strict=True) if role == "heading"
         ],
-        "errors": [f"{problem}: {problem.fix}" for problem in document.errors[:MAX_ERRORS]],
+        "errors": [escaped(f"{problem}: {problem.fix}") for problem in document.errors[:MAX_ERRORS]],
         "errorCount": len(document.errors),
-        "repair": f"scant fix {shlex.quote(path)} --write",
+        "repair": f"scant fix {shlex.quote(escaped(path))} --write",
         "locked": document.is_locked,
         **changed_view(document, Annotation()),
     }
