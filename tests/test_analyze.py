@@ -301,6 +301,21 @@ def test_plots_of_one_book_a_few_and_many(cli, book):
         ] == titles
 
 
+@pytest.mark.parametrize(
+    ("headings", "labels"),
+    [
+        ("PROLOGUE|Chapter 1|Chapter 2|Chapter 3", "1 2 3"),
+        ("Letter 1|Letter 2|Letter 3|Chapter 1|Chapter 2", "1 2"),
+        ("BOOK I\n\nCHAPTER I|CHAPTER II|BOOK II\n\nCHAPTER I|CHAPTER II", "1.1 1.2 2.1 2.2"),
+    ],
+)
+def test_a_plot_has_the_chapter_numbers_that_the_book_prints(headings, labels):
+    prose = "Orla lit the stove, and the kettle sang. " * 30
+    analysed("".join(f"{one}\n\n{prose}\n\n" for one in headings.split("|"))).plot("plot.svg")
+    ticks = [one for one in ElementTree.parse("plot.svg").iter() if one.get("id", "").startswith("xtick")]
+    assert [word for one in ticks for word in "".join(one.itertext()).split()] == labels.split()
+
+
 def test_books_whose_titles_look_the_same_are_told_apart(cli):
     long = "The Nets and the Boats and the Pier and the Tram and the River and the Kettle, volume "
     for name in "a/nets", "b/nets", long + "1", long + "2":
@@ -425,6 +440,7 @@ def test_texts_without_a_story():
 def test_several_texts_in_one_call(book):
     column = pandas.Series([TEXT, "It rained."], index=["nets", "rain"])
     assert list(scant.analyze(column).books().document) == ["nets", "rain"]
+    assert list(scant.analyze(column)[1:].books().document) == ["rain"]
     assert list(scant.analyze(iter([book])).scenes().document) == ["the_nets"] * 3
     frame = column.to_frame("text")
     for function in scant.segment, scant.find_vdl, scant.analyze:

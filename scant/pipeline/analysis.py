@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, zip_longest
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, overload
 
 from scant.annotation import Span, holders
 from scant.document import CastMember, Document
@@ -276,6 +276,13 @@ class Analysis(_Frames):
 
 class Analyses(list[Analysis], _Frames):
     """A list of books. Its tables join theirs, under the column `document`."""
+
+    @overload
+    def __getitem__(self, at: SupportsIndex, /) -> Analysis: ...
+    @overload
+    def __getitem__(self, at: slice, /) -> Analyses: ...
+    def __getitem__(self, at: SupportsIndex | slice, /) -> Analysis | Analyses:
+        return Analyses(super().__getitem__(at)) if isinstance(at, slice) else super().__getitem__(at)
 
     def frame(self, by: str) -> pandas.DataFrame:
         more = _text_of(by)

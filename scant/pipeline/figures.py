@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from textwrap import fill
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, TypedDict
 import numpy as np
 
 from scant.corpus.overwriting import require_replaceable
+from scant.document import Document
 from scant.errors import ScantError, UsageError
 from scant.pipeline.notebook import SCENE_COLOURS, VDL_COLOUR
 from scant.pipeline.titles import told_apart
 from scant.schema import ANALEPSIS
+from scant.text.numbering import numbered
 from scant.util.messages import printable
 from scant.util.output import StrPath
 from scant.util.plots import picture_format, save_picture
@@ -62,6 +64,8 @@ class Profile(TypedDict):
     steps: Sequence[Sequence[float | None]]
     """The same in equal steps along the book."""
     chapters: Sequence[int]
+    ticks: Sequence[tuple[int, int, str]]
+    """Each numbered chapter's start, number and label."""
     scenes: Sequence[tuple[int, int, int]]
     """Each SDS's start, end and scene."""
     flashbacks: Sequence[int]
@@ -70,16 +74,27 @@ class Profile(TypedDict):
 def profile_of(analysis: Analysis, title: str | None = None) -> Profile:
     counter, parts = analysis.counter, [one for one in analysis.passages if one.scene]
     edges = np.linspace(0, len(counter), min(_STEPS, len(counter)) + 1).round().astype(int).tolist()
+    chapters = [counter.numbers(one.start, one.end)[0] for one in analysis.chapter_rows]
     return Profile(
         id=analysis.document.id,
         title=title or analysis.title,
         words=len(counter),
         means=counter.shares_of_words((0, len(counter)))[1:],
         steps=[counter.shares_of_words(step)[1:] for step in pairwise(edges)],
-        chapters=[counter.numbers(one.start, one.end)[0] for one in analysis.chapter_rows],
+        chapters=chapters,
+        ticks=list(_ticks(analysis.document, chapters)),
         scenes=[(*counter.numbers(one.start, one.end), one.scene or 0) for one in parts],
         flashbacks=[counter.numbers(one.start, one.end)[0] for one in parts if one.link == ANALEPSIS],
     )
+
+
+def _ticks(document: Document, starts: Sequence[int]) -> Iterator[tuple[int, int, str]]:
+    """A reader will look a chapter up by the number that the book prints, and not by its position."""
+    chapters = list(numbered(document.text, document.layout.contents.chapters))
+    has_chapters = any(one.heading and one.heading.rank == "chapter" for one in chapters)
+    for start, (_, number, heading, volume, needs_volume) in zip(starts, chapters, strict=True):
+        if number and not (has_chapters and heading and heading.rank == "letter"):
+            yield start, number, f"{volume.split()[-1]}.{number}" if needs_volume else str(number)
 
 
 def require_drawable(out: StrPath, books: int) -> None:
@@ -137,9 +152,12 @@ def _one_book(books: Sequence[Profile]) -> Figure:
     if len(chapters) > 1:
         every = next(step for step in (1, 2, 5, 10, 20, 50, 100, len(chapters)) if len(chapters) <= 16 * step)
         ticks: dict[int, str] = {}
-        for number, start in enumerate(chapters, 1):
-            if not ticks or (number % every == 0 and start - max(ticks) > words / 35):
-                ticks[start] = str(number)
+        # First chapters take their room before the others, as they show where a volume begins.
+        for start, number, label in sorted(book["ticks"], key=lambda tick: tick[1] != 1):
+            room = words * max(len(label), 2) / 70
+            if (number == 1 or number % every == 0) and all(abs(start - at) > room for at in ticks):
+                ticks[start] = label
+        ticks = dict(sorted(ticks.items()))
         visual.set_xticks(list(ticks), list(ticks.values()))
         visual.set_xticks(chapters, minor=True)
     visual.set_xlabel(f"Chapter, along {words:,} words" if len(chapters) > 1 else "Words")

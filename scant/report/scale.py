@@ -11,12 +11,10 @@ from scant.report.prose import excerpt
 from scant.schema import NON_SCENE
 from scant.segmentation import Segmentation
 from scant.text.contents import Chapter
-from scant.text.headings import LAST, NUMBERED_RANKS, Heading, parse
 from scant.text.layout import Layout
-from scant.text.lines import plain, read_lines
+from scant.text.numbering import BETWEEN_LINES, numbered
 
 _MATTER = {"front": "Front matter", "back": "Back matter"}
-_BETWEEN_LINES = " · "
 _BARE_NUMBER = re.compile(r"(?:\d+|[IVXLC]+)\.?")
 _LONGEST_HEADING = 100
 _QUOTED_CHARACTERS = 70
@@ -107,35 +105,9 @@ def labelled(parts: Sequence[BookPart], room: float) -> set[int]:
 
 def _chapter_names(text: str, chapters: Sequence[Chapter]) -> Iterator[tuple[str, int | None, str, str]]:
     """Each one's name, number, title and volume. Where the numbers start again, a name says which volume."""
-    read = [_read_heading(text, chapter) for chapter in chapters]
-    numbers = [own.number for _, own, _ in read if own]
-    volume, number = "", 0
-    for position, (words, own, opened) in enumerate(read, 1):
-        volume, name = opened or volume, excerpt(words, _LONGEST_HEADING) or "Opening"
-        if not own:
-            yield name, None if numbers else position, name, volume
-            continue
-        number = number + 1 if own.number == LAST else own.number
-        title = name.partition(_BETWEEN_LINES)[2] or own.title
-        if _BARE_NUMBER.fullmatch(name):  # beside a scene's number, it would not say what it counts
+    for words, number, own, volume, needs_volume in numbered(text, chapters):
+        name = excerpt(words, _LONGEST_HEADING) or "Opening"
+        title = (name.partition(BETWEEN_LINES)[2] or own.title) if own else name
+        if own and _BARE_NUMBER.fullmatch(name):  # beside a scene's number, it would not say what it counts
             name = f"Chapter {name.rstrip('.')}"
-        yield f"{volume}, {name}" if volume and numbers.count(1) > 1 else name, number, title, volume
-
-
-def _read_heading(text: str, chapter: Chapter) -> tuple[str, Heading | None, str]:
-    """Its words from the chapter's number on, the line with that number, and any volume that opens here."""
-    lines = read_lines(text, chapter.start, chapter.body)
-    found = [heading for index in range(len(lines)) if (heading := parse(lines, index))]
-    volumes = [f"{one.style.title()} {one.number}" for one in found if one.rank == "part" and one.number > 0]
-    ranked = (one for rank in NUMBERED_RANKS for one in found if one.rank == rank)
-    words = chapter.heading
-    if own := next(ranked, None):
-        words = plain(lines[own.line].text)
-        for at, line in enumerate(lines[own.line + 1 :]):
-            is_new = (
-                line.opens
-                or not (at or own.title)
-                or lines[own.line + at].text.isupper() > line.text.isupper()
-            )
-            words = (words.rstrip(".") + _BETWEEN_LINES if is_new else words + " ") + plain(line.text)
-    return words, own, volumes[-1] if volumes else ""
+        yield f"{volume}, {name}" if needs_volume else name, number, title, volume
