@@ -265,6 +265,27 @@ def test_chapters_go_by_the_numbers_and_volumes_that_the_book_prints(report, tmp
     assert page.dead_links() == set()
 
 
+def test_a_book_keeps_its_title_when_a_prediction_is_corrected(cli, report, tmp_path):
+    (text := tmp_path / "12_the_nets.txt").write_text(TEXT, "utf-8")
+    cli("analyze", text, "-o", tmp_path / "out")
+    with (tmp_path / "out" / "12_the_nets.ann").open("a", encoding="utf-8") as file:
+        file.write(f"T999\tVDL 0 3\t{TEXT[:3]}\n")
+    page = report(tmp_path / "out")
+    assert "<h1>The Nets</h1>" in page.html and "These are a model" not in page.html
+
+
+def test_a_name_with_its_article_is_no_other_name(report, tmp_path):
+    names = {0: "Lion", 10: "The Lion", 24: "Leo"}
+    spans = [
+        scant.Span(f"T{at + 2}", "Character", ((at, at + len(words)),), {"name": "Lion"})
+        for at, words in names.items()
+    ]
+    text = "Lion sat. The Lion ran. Leo slept."
+    whole = scant.Span("T1", "SDS", ((0, len(text)),))
+    scant.write_report(scant.Document("a", text, scant.Annotation.of([whole, *spans])), tmp_path / "a.html")
+    assert "<b>Lion</b> <small>Leo</small>" in Page(tmp_path / "a.html").html
+
+
 def test_a_bare_number_is_called_a_chapter(report, tmp_path):
     text = "".join(f"{number}\n\n{TEXT * 3}\n" for number in ("I.", "II.", "III."))
     page = report(write_pair(tmp_path / "notes", text=text))

@@ -127,6 +127,17 @@ def test_the_first_screen_has_the_whole_book_and_each_mark_leads_to_its_passage(
     expect(tab.locator(".running", has_text="Chapter 6")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.parametrize(
+    ("size", "expected"), [(PHONE, ["Nets"]), (DESKTOP, ["Nets", "The Pier at Low Water"])]
+)
+def test_the_overview_has_a_chapters_title_whole_or_not_at_all(visit, size, expected):
+    titles = "Nets", "The Pier at Low Water", "In Which Orla Lights the Stove and Fenwick Waits for the Boats"
+    text = "".join(f"Chapter {n}. {title}\n\n{f'{VIEW}. ' * 20}\n\n" for n, title in enumerate(titles, 1))
+    spans = visit(scant.Document("a", text), size).locator(".chapters span")
+    is_shown = "one => one.offsetTop < one.parentNode.clientHeight"
+    assert [one.text_content() for one in spans.all() if one.evaluate(is_shown)] == expected
+
+
 def test_the_lists_name_the_cast_their_meetings_the_visual_passages_and_the_scenes(visit):
     tab = visit("novel")
     expect(tab.locator("#t1-cast summary", has_text="Orla")).to_contain_text("72 scenes")

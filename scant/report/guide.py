@@ -75,7 +75,7 @@ def make_guide(analysis: Analysis, lane: Lane, scale: Scale, prose: TypesetText)
         own = sorted((block for scene in scenes for block in blocks[scene]), key=lambda one: one.sentence)
         share = words / (analysis.book_row.words or 1)
         others = distinct_names([*names, *aliases])[len(names) :]
-        return Presence(distinct_names(names), len(scenes), share, own, others)
+        return Presence([distinct_names([name])[0] for name in names], len(scenes), share, own, others)
 
     rows, closest = analysis.character_rows, analysis.pair_rows[:_CLOSEST_PAIRS]
     scenes = {row.name: set(row.scene_numbers) for row in rows}

@@ -67,11 +67,11 @@ def excerpt(words: str, width: int) -> str:
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
-    """As labels, and each once: a letter's signature in capitals is no other name."""
+    """As labels, and each once: neither "the Lion" nor a signature in capitals is another name."""
     found: dict[str, str] = {}
     for name in names:
         label = excerpt(name, _LONGEST_NAME)
-        found.setdefault(label.casefold(), label)
+        found.setdefault(label.casefold().removeprefix("the "), label)
     return list(found.values())
 
 

@@ -48,7 +48,8 @@ class Story:
     @cached_property
     def name(self) -> str:
         """Annotators know a text by its id, and readers by its title."""
-        return self.guide.book.title if self.is_predicted else self.id
+        is_corrected = len(self.lanes) == 1 and self.lanes[0].predictions.models
+        return self.guide.book.title if self.is_predicted or is_corrected else self.id
 
     @cached_property
     def chapters(self) -> list[BookPart]:
