@@ -16,9 +16,8 @@ from scant.text.tokens import TOKENIZERS
 
 LEAD, REACH = 32, 128
 """The tokens that are read before a scene, and the most that are read of it."""
-LAST_PIECE, ROLE, FACT = 3, 4, 5
-"""An excerpt's columns, after those of a stream. Each of its first rows holds one fact about the scene."""
-FACTS, FACT_VALUES = 5, 12
+LAST_PIECE, ROLE = 3, 4
+"""An excerpt's columns, after those of a stream."""
 _BETWEEN = 16  # the most tokens of the lead that lie between the scenes
 _STEP = 32  # widths are multiples of it, so that excerpts can be stacked
 
@@ -105,9 +104,7 @@ class TokenRows(NamedTuple):
         roles = Role.BEFORE + np.digitize(rows, [left, first, end])
         inside = rows.clip(segment.chapter, len(self.stream) - 1)
         roles[rows != inside] = Role.NOTHING
-        facts = np.zeros_like(rows)
-        facts[:FACTS] = np.minimum(self._facts(segment), FACT_VALUES - 1) + FACT_VALUES * np.arange(FACTS)
-        excerpt = np.column_stack([self.stream[inside], np.zeros_like(rows), roles, facts])
+        excerpt = np.column_stack([self.stream[inside], np.zeros_like(rows), roles])
         excerpt[:, PIECE], excerpt[:, LAST_PIECE] = self._pieces(inside)
         excerpt[rows != inside, :ROLE] = 0
         return excerpt, inside
@@ -118,10 +115,3 @@ class TokenRows(NamedTuple):
         pieces, firsts = self.vocabulary.stream(SentenceTokens(words, np.array([len(words)])))
         lasts = np.append(firsts[1:], len(pieces) - 1) - 1  # a separator follows them all
         return pieces[firsts], np.where(lasts > firsts, pieces[lasts], self.vocabulary.separator)
-
-    def _facts(self, segment: SegmentRows) -> list[int]:
-        """How long both segments and the text between them are, and how much of both is speech."""
-        both = segment.own, segment.before
-        lengths = [end - first for first, end in (*both, (segment.before[1], segment.own[0]))]
-        speech = [(self.quoted[end] - self.quoted[first]) / max(1, end - first) for first, end in both]
-        return [*(length.bit_length() for length in lengths), *(round(5 * share) for share in speech)]

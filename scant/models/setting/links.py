@@ -21,7 +21,7 @@ def with_links(annotation: Annotation, kinds: Mapping[str, str]) -> Annotation:
     last_of = {scene_of[segment.id]: segment.start for segment in segments}
     given = {(link.source, link.target): link.type for link in annotation.links}
     drawn = dict(given)
-    onward = defaultdict(list)
+    onward: dict[str, list[str]] = defaultdict(list)
     for (source, target), kind in given.items():
         onward[source] += [target] * (kind == SEQUENCE)
     for left, entered in pairwise(segments):

@@ -6,6 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypedDict
 
+import numpy as np
+
 from scant.annotation import Annotation
 from scant.document import Document
 from scant.errors import ScantError
@@ -13,6 +15,7 @@ from scant.labels.origins import Origin, digits_of
 from scant.models.base import Example, Model
 from scant.models.prose import Gap, Prose
 from scant.models.resources import require_bert
+from scant.models.setting.cues import cues_of
 from scant.models.setting.excerpts import LAST_PIECE, SegmentRows, TokenRows
 from scant.models.setting.marks import Thresholds, linked, mentions
 from scant.models.setting.options import SettingOptions
@@ -21,11 +24,12 @@ from scant.models.setting.targets import labelled_texts
 from scant.models.setting.thresholds import DevSegment, choose_thresholds
 from scant.models.stream import GAP
 from scant.models.weights import Proportion, read_json, require_labels
-from scant.models.wordpieces import TEST_SENTENCE, OnnxNetwork
+from scant.models.wordpieces import TEST_SENTENCE, OnnxNetwork, session_of
 from scant.schema import ENTITY_LAYER, PROGRESSION_TYPES, SDS
 from scant.text.layout import Layout
+from scant.util.output import write_new
 
-_DETAILS = "setting.json"
+_DETAILS, _ENTRANCES = "setting.json", "entrances.onnx"
 
 
 class _SavedDetails(TypedDict):
@@ -47,6 +51,7 @@ class SettingModel(Model[SettingOptions, Prose]):
             raise ScantError("the training texts have no Location or Time; mark some")
         require_bert(f"training {self.name}", "onnx")
         from scant.models.encoders import load_encoder, vocabulary_of
+        from scant.models.setting.entrances import train_entrances
         from scant.models.setting.training import Distillation
 
         tokenizer, encoder = load_encoder(self.settings.encoder)
@@ -61,17 +66,30 @@ class SettingModel(Model[SettingOptions, Prose]):
             graph = training.student(training.teacher(), pretrained, tokenizer.mask_token_id)
         self.settings = replace(self.settings, checkpoints="")  # it is no part of the model
         self.network = OnnxNetwork(graph, vocabulary)
+        self._use_entrances(train_entrances(texts, self.seed))
         segments = [
-            DevSegment(self._read(text.story, target.segment), target, text.story)
+            DevSegment(reading, target, text.story)
             for text in labelled_texts(dev, vocabulary)
-            for ways in text.targets
-            for target in ways
+            for target, reading in zip(
+                text.all_targets,
+                self._read(text.story, [one.segment for one in text.all_targets]),
+                strict=True,
+            )
         ]
         self.thresholds = choose_thresholds(segments)
         self.tuned = dict(self.thresholds) if dev else {}
 
-    def _read(self, story: TokenRows, segment: SegmentRows) -> Reading:
-        return Reading.of(story, segment, self.network.run(excerpt=story.excerpt(segment)[0]))
+    def _use_entrances(self, graph: bytes) -> None:
+        self._entrance_graph, self._entrances = graph, session_of(graph)
+
+    def _read(self, story: TokenRows, segments: Sequence[SegmentRows]) -> list[Reading]:
+        if not segments:
+            return []
+        entrances = np.exp(self._entrances.run(None, {"cues": cues_of(story, segments)})[0])
+        return [
+            Reading.of(story, segment, self.network.run(excerpt=story.excerpt(segment)[0]), entrance)
+            for segment, entrance in zip(segments, entrances, strict=True)
+        ]
 
     def marked(self, document: Document, may_join: bool = False, named: bool = False) -> Document:
         """The document with what it lacks of Locations, Times and links.
@@ -86,9 +104,10 @@ class SettingModel(Model[SettingOptions, Prose]):
         prose, readings, joinable = self.featurize(self.readable(document, named)), {}, set()
         if len(prose.numbers):
             story = TokenRows.of(prose, self.network.vocabulary)
-            for index, segment in story.segments([(one.start, one.end) for one in segments]):
-                name = segments[index].id
-                readings[name] = self._read(story, segment)
+            extents = [(one.start, one.end) for one in segments]
+            rows = {segments[index].id: segment for index, segment in story.segments(extents)}
+            readings = dict(zip(rows, self._read(story, list(rows.values())), strict=True))
+            for name, segment in rows.items():
                 # No scene runs across a heading or a scene-break mark.
                 gaps = story.stream[segment.before[1] : segment.own[0] + 1, GAP]
                 if may_join and gaps.max() < Gap.BREAK:
@@ -113,12 +132,16 @@ class SettingModel(Model[SettingOptions, Prose]):
 
     def save_weights(self, folder: Path) -> None:
         self.network.save(folder, _DETAILS, thresholds=self.thresholds)
+        write_new(folder, _ENTRANCES, self._entrance_graph)
 
     def load_weights(self, folder: Path) -> None:
         self.network = OnnxNetwork.load(folder, _DETAILS)
+        self._use_entrances((folder / _ENTRANCES).read_bytes())
         self.thresholds = read_json(folder / _DETAILS, _SavedDetails)["thresholds"]
         require_labels(self.thresholds, (*KINDS, *ENTRANCES))
         story = TokenRows.of(Prose.of(Layout(TEST_SENTENCE)), self.network.vocabulary)
-        excerpt, _ = story.excerpt(SegmentRows((0, len(story.stream)), (0, 0), 0))
+        segment = SegmentRows((1, len(story.stream)), (0, 1), 0)
+        self._read(story, [segment])
+        excerpt, _ = story.excerpt(segment)
         excerpt[0, LAST_PIECE] = self.network.vocabulary.last_piece()
-        self.network.run(excerpt=excerpt).reshape(len(excerpt), 2 * len(KINDS) + len(ENTRANCES))
+        self.network.run(excerpt=excerpt).reshape(len(excerpt), 2 * len(KINDS))

@@ -1,4 +1,4 @@
-"""What the network says of a scene, and the span that follows from it."""
+"""What the networks say of a scene, and the span that follows from it."""
 
 from typing import NamedTuple
 
@@ -15,9 +15,9 @@ RETURN = "return"
 """A scene is resumed after another one. `same_scene` is for one that is resumed after non-scene text."""
 ENTRANCES = (SEQUENCE, ANALEPSIS, CONCURRENT, SAME_SCENE, RETURN)
 """How a segment follows the one before. Flash-forwards are too rare to learn."""
-OPENS, GOES_ON, ENTRANCE = slice(0, 2), slice(2, 4), slice(4, None)
+OPENS, GOES_ON = slice(0, 2), slice(2, 4)
 """The columns of a token's probabilities: for each of `KINDS`, that the span opens here unless it has opened
-earlier, and that it takes in this token if it has the last one; then those of the scene's `ENTRANCES`."""
+earlier, and that it takes in this token if it has the last one."""
 
 
 class Candidate(NamedTuple):
@@ -34,7 +34,9 @@ class Reading(NamedTuple):
     """Empty at the start of a chapter: no label says how one follows another."""
 
     @classmethod
-    def of(cls, story: TokenRows, segment: SegmentRows, probabilities: Floats) -> "Reading":
+    def of(
+        cls, story: TokenRows, segment: SegmentRows, probabilities: Floats, entrances: Floats
+    ) -> "Reading":
         rows = slice(segment.own[0], segment.own[0] + segment.length)
         own, places = probabilities[LEAD:][: segment.length], story.places[:, rows]
         # A span never runs into the next sentence, or over the middle of a long one, which is not read.
@@ -44,8 +46,8 @@ class Reading(NamedTuple):
         for column, kind in enumerate(KINDS):
             probability, first, last = _likeliest(own[:, OPENS][:, column], goes_on[:, column])
             mentions[kind] = Candidate(probability, (int(places[0, first]), int(places[1, last])))
-        entrances = dict(zip(ENTRANCES, own[0, ENTRANCE].tolist(), strict=True))
-        return cls(mentions, entrances if segment.before[0] < segment.before[1] else {})
+        follows = segment.before[0] < segment.before[1]
+        return cls(mentions, dict(zip(ENTRANCES, entrances.tolist(), strict=True)) if follows else {})
 
 
 def _likeliest(opens: Floats, goes_on: Floats) -> tuple[float, int, int]:

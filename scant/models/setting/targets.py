@@ -37,6 +37,10 @@ class LabelledText(NamedTuple):
     vectors: str = ""
     """The file of the frozen encoder's vectors. Too many would be open if each stayed mapped."""
 
+    @property
+    def all_targets(self) -> list[Target]:
+        return [target for ways in self.targets for target in ways]
+
 
 def labelled_texts(examples: Iterable[Example[Prose]], vocabulary: Vocabulary) -> Iterator[LabelledText]:
     """Those that have a scene in their prose."""

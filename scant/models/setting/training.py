@@ -25,10 +25,9 @@ from scant.models.optimiser import (
 from scant.models.setting.excerpts import LEAD, REACH, ROLE, Role, SegmentRows
 from scant.models.setting.network import SettingNetwork
 from scant.models.setting.options import SettingOptions
-from scant.models.setting.outputs import ENTRANCES, GOES_ON, KINDS, OPENS
+from scant.models.setting.outputs import GOES_ON, KINDS, OPENS
 from scant.models.setting.targets import UNSAID, LabelledText, Target
 from scant.models.stream import GAP, PIECE
-from scant.schema import SEQUENCE
 from scant.util.checksums import checksum
 
 _BATCH = 32
@@ -37,7 +36,6 @@ _DECAY = 0.1
 _SHORT = 64  # four mentions in five lie within so many tokens, so training often reads no further
 _MASKED = 0.05  # the share of pieces that are hidden from the student
 _UNLABELLED = 2  # for each segment, the random openings that the student reads with the teacher
-_ENTRANCE_WEIGHT = 2.0
 _UNKNOWN = -1
 
 Member = tuple[LabelledText, Target]
@@ -47,8 +45,7 @@ class ExcerptBatch(NamedTuple):
     excerpts: Tensor
     vectors: Tensor
     tokens: Tensor
-    entrances: Tensor
-    """Both kinds of target are `_UNKNOWN` where there is nothing to learn."""
+    """The targets, which are `_UNKNOWN` where there is nothing to learn."""
 
     @classmethod
     def of(cls, members: Sequence[Member]) -> "ExcerptBatch":
@@ -59,14 +56,11 @@ class ExcerptBatch(NamedTuple):
             excerpts.append(excerpt)
             vectors.append(np.load(text.vectors, mmap_mode="r")[text.story.tokens[rows]])
             _fill(wanted[: target.segment.length], target)
-        kinds = [target.entrance for _, target in members]
-        entrances = [ENTRANCES.index(kind) if kind in ENTRANCES else _UNKNOWN for kind in kinds]
         precision = torch.bfloat16 if HAS_BFLOAT16 else torch.float32
         return cls(
             torch.from_numpy(np.stack(excerpts)).to(DEVICE),
             torch.from_numpy(np.concatenate(vectors)).to(DEVICE, precision),
             torch.from_numpy(tokens).to(DEVICE),
-            torch.tensor(entrances, device=DEVICE),
         )
 
 
@@ -109,8 +103,7 @@ class Distillation:
         teacher = SettingNetwork(encoder, self.options.hidden, dropout=0.2)
 
         def loss(batch: ExcerptBatch) -> Tensor:
-            _, tokens, entrances = teacher.logits(batch.excerpts, batch.vectors)
-            return _against_labels(tokens, entrances, batch)
+            return _against_labels(teacher.logits(batch.excerpts, batch.vectors)[1], batch)
 
         self._fit("teacher", teacher, loss, self.options.teacher_epochs, unlabelled=0)
         return teacher.eval()
@@ -128,11 +121,11 @@ class Distillation:
         def loss(batch: ExcerptBatch) -> Tensor:
             excerpts = batch.excerpts.clone()
             excerpts[..., PIECE].masked_fill_(torch.rand(excerpts.shape[:2], device=DEVICE) < _MASKED, mask)
-            states, tokens, entrances = student.logits(excerpts)
+            states, tokens = student.logits(excerpts)
             with torch.no_grad():
                 taught = teacher.logits(batch.excerpts, batch.vectors)
-            imitation = _against_teacher((hints(states), tokens, entrances), taught, batch)
-            return imitation + _against_labels(tokens, entrances, batch) / 2
+            imitation = _against_teacher((hints(states), tokens), taught, batch)
+            return imitation + _against_labels(tokens, batch) / 2
 
         self._fit("student", nn.ModuleList([student, hints]), loss, options.epochs, _UNLABELLED)
         sample, _ = self.texts[0].story.excerpt(self.texts[0].targets[0][0].segment)
@@ -167,14 +160,13 @@ class Distillation:
 
 
 def _labelled(texts: Sequence[LabelledText], random: Any) -> list[Member]:
-    """Each segment once, at either granularity and reach. One with a rare link comes three times."""
+    """Each segment once, at either granularity and reach."""
     members = []
     for text in texts:
         for ways in text.targets:
-            for _ in range(1 if ways[0].entrance in (SEQUENCE, None) else 3):
-                target = ways[random.integers(len(ways))]
-                segment = target.segment._replace(reach=(_SHORT, REACH)[random.integers(2)])
-                members.append((text, target._replace(segment=segment)))
+            target = ways[random.integers(len(ways))]
+            segment = target.segment._replace(reach=(_SHORT, REACH)[random.integers(2)])
+            members.append((text, target._replace(segment=segment)))
     return members
 
 
@@ -196,11 +188,10 @@ def _batches(members: Sequence[Member], random: Any) -> list[list[Member]]:
     return [batches[index] for index in random.permutation(len(batches))]
 
 
-def _against_labels(tokens: Tensor, entrances: Tensor, batch: ExcerptBatch) -> Tensor:
+def _against_labels(tokens: Tensor, batch: ExcerptBatch) -> Tensor:
     known = batch.tokens != _UNKNOWN
     spans = functional.binary_cross_entropy_with_logits(tokens, batch.tokens * known, known, reduction="sum")
-    links = functional.cross_entropy(entrances, batch.entrances, ignore_index=_UNKNOWN, reduction="sum")
-    return (spans + _ENTRANCE_WEIGHT * links) / _BATCH
+    return spans / _BATCH
 
 
 def _against_teacher(own: Sequence[Tensor], taught: Sequence[Tensor], batch: ExcerptBatch) -> Tensor:
@@ -214,7 +205,6 @@ def _against_teacher(own: Sequence[Tensor], taught: Sequence[Tensor], batch: Exc
         ) * in_scene
     weights = torch.cat([in_scene, may_be_open.roll(1, 1)], 2)
     spans = functional.binary_cross_entropy_with_logits(own[1], probabilities, weights, reduction="sum")
-    links = functional.cross_entropy(own[2], taught[2].softmax(1), reduction="sum")
     states = taught[0].float()
     hints = (own[0].float() - states).square().mean() / states.var()
-    return (spans + _ENTRANCE_WEIGHT * links) / _BATCH + 5 * hints
+    return spans / _BATCH + 5 * hints
