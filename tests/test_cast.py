@@ -107,13 +107,21 @@ def talk(*speakers, times=4):
         [{"Clara", "Clara Okoro", "Mrs. Okoro"}, {"Mr. Okoro"}],
         [{"Clara", "Miss Clara", "Clara Okoro"}, {"Mrs. Okoro"}],
         [{"Clara", "Clara Hill"}, {"Ines"}],
+        [{"Mademoiselle", "Mademoiselle Varga"}, {"Ines"}],
     ],
-    ids=["a title alone", "a word before the title", "a noble's nickname", "a wife", "a daughter", "a hill"],
+    ids=["title alone", "word before title", "noble's nickname", "wife", "daughter", "hill", "French title"],
 )
 def test_names_that_belong_together(people):
     scenes = [scene for names in people for name in sorted(names) for scene in talk(name, name)]
     found = aliases(scant.analyze(story(scenes))).values()
     assert sorted(map(sorted, found)) == sorted(map(sorted, people))
+
+
+def test_a_name_met_once_keeps_no_common_names_apart():
+    names = "Clara", "Clara Okoro", "Miss Okoro", "Miss Clara Okoro"
+    scenes = [*talk(*["Clara"] * 4, times=8), *(scene for name in names for scene in talk(name, name))]
+    scenes.append('"Her real name is Annie P. Okoro," said Ines, and Miss Okoro laughed.\n')
+    assert aliases(scant.analyze(story(scenes)))["Clara Okoro"] >= set(names)
 
 
 def test_chance_capitals_make_no_name():

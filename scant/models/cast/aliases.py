@@ -22,7 +22,7 @@ _BEFORE_SURNAMES = english.MISTERS | english.WIVES | {"dr"}
 _RELATIVES = ("husband wife", "mother father mamma papa", "son daughter children", "sister brother")
 _NEAR = (12, 150, 1500)  # words
 _SELDOM = 0.3  # in one sentence, of `_meetings`
-_OFTEN = 25  # mentions
+_RARE, _OFTEN = 2, 25  # mentions
 _SHARES = ("narrated", "addressed", "saying", "placed", "the", "owned", "small")
 
 
@@ -115,7 +115,7 @@ class AliasPairs:
                 alone[name.parts[0]].append(number)
             if name.parts and not name.title and counts[number] > 2:
                 sharing["start", name.parts[0][:3]].append(number)
-            if name.title in english.RANKS | english.KIN and (name.parts or counts[number] > 2):
+            if name.title in english.TITLES_ALONE | english.KIN and (name.parts or counts[number] > 2):
                 sharing["title", name.title].append(number)
         for (kind, _), numbers in sharing.items():
             for one, other in combinations(numbers[:_MOST_NAMESAKES], 2):
@@ -327,7 +327,7 @@ class AliasPairs:
         name, bearer, count = self.names.names[short], self.names.names[named], self.names.counts[short]
         if not name.parts:
             own, everybody = (self._titled[name.title, word] for word in ("".join(bearer.parts[:1]), None))
-            return name.title in english.RANKS and own >= max(0.75 * everybody, count / 5, 5)
+            return name.title in english.TITLES_ALONE and own >= max(0.75 * everybody, count / 5, 5)
         given, surname, is_woman = self.given[named], self._surname(short), self.genders[short] > 0
         family = self._families.get((surname, bool(is_woman)), Counter())
         if not given or self.given[short] or family[given] <= 0.9 * family.total():
@@ -358,9 +358,15 @@ class AliasPairs:
             if is_only and self._meetings[number, 0] < _SELDOM:
                 judged[pair] = max(judged[pair], 0.8)
         group_of = [[number] for number in range(len(counts))]
-        # A full name goes to its given name before a title and a surname can take it.
-        order = sorted(judged, key=lambda pair: (not all(self.given[one] for one in pair), -judged[pair]))
-        for one, other in order:
+
+        def turn(pair: tuple[int, int]) -> tuple[bool, bool, float]:
+            """A full name goes to its given name before a title and a surname can take it.
+
+            Rare names come last, or "Anna Varga", met once, could keep "Miss Varga" from "Ines".
+            """
+            return not all(self.given[one] for one in pair), counts[pair[1]] <= _RARE, -judged[pair]
+
+        for one, other in sorted(judged, key=turn):
             ours, theirs = group_of[one], group_of[other]
             if judged[one, other] < 0.5 or ours is theirs or len(ours) + len(theirs) > _MOST_NAMESAKES:
                 continue

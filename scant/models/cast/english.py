@@ -36,6 +36,8 @@ RANKS = _words(
 )
 TITLE_KINDS = (MISTERS, WIVES, MISSES, NOBLES, KIN, RANKS)
 TITLES = frozenset().union(*TITLE_KINDS)
+TITLES_ALONE = RANKS | _words("mademoiselle fräulein fraulein signorina")
+"""A book may call somebody by one of these and nothing more."""
 ENDEARMENTS = _words("poor dear dearest")
 EPITHETS = ENDEARMENTS | _words("old young little good big")
 SHORT_TITLES = {
