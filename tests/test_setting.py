@@ -80,6 +80,24 @@ def test_the_form_of_a_text_changes_nothing(model, changed):
     assert quotes(model.marked(with_scenes(changed(KITCHEN), GARDEN))) == FOUND
 
 
+@pytest.mark.parametrize("name", ["“Blue Boar”", '"Blue Boar"'])
+def test_a_place_keeps_the_mark_that_closes_its_name(model, name):
+    scene = f"Orla sat in the garden of the {name} and waited for her aunt."
+    assert quotes(model.marked(with_scenes(scene))) == [("Location", f"garden of the {name}")]
+
+
+def test_a_tale_of_the_past_is_a_flashback(model):
+    asked = KITCHEN + '\n\n"Tell me how you met him," said Orla.\n\n"I will tell you," said her aunt.'
+    tale = (
+        '"It was forty years ago, when I was a girl. I had gone down to the quay one morning with my father, '
+        "and we stood there while the boats came in. I remember that a young man jumped ashore and asked me "
+        'my name. I told him, and he laughed.\n\n"Then he took my basket and walked beside me up the hill. '
+        "My father was angry, and sent me into the house. I ran to the window, and I saw that he had stopped "
+        'at our gate. He waited there until it was dark, and I never forgot it."'
+    )
+    assert arcs_of(model.marked(with_scenes(asked, tale))) == {("analepsis", "T1", "T2")}
+
+
 def test_a_resumed_scene_has_one_place_and_what_interrupts_it_is_a_flashback(model):
     found = model.marked(with_scenes(KITCHEN, TALK, GARDEN, arcs=[("same_scene", "T1", "T3")]))
     assert quotes(found) == FOUND[:2]

@@ -8,11 +8,13 @@ from scant.annotation import Annotation, Relation, Span, free_ids
 from scant.models.setting.links import with_links
 from scant.models.setting.outputs import KINDS, RETURN, Candidate, Reading
 from scant.schema import ANALEPSIS, CONCURRENT, CONFIDENCE, SAME_SCENE, SDS
+from scant.text.offsets import Range
 
 Readings = Mapping[str, Reading]
 """By the id of each SDS that holds prose."""
 Thresholds = Mapping[str, float]
 """For each type of span and each entrance that is ever marked, the least probability."""
+_OPENERS = {"”": "“", "’": "‘", ")": "("}
 
 
 def linked(
@@ -41,7 +43,7 @@ def linked(
     return with_links(replace(annotation, relations=(*annotation.relations, *arcs)), kinds)
 
 
-def mentions(annotation: Annotation, readings: Readings, thresholds: Thresholds) -> list[Span]:
+def mentions(text: str, annotation: Annotation, readings: Readings, thresholds: Thresholds) -> list[Span]:
     """Each scene's first Location and Time, in order. They are of the types that the annotation lacks."""
     wanted = {kind: thresholds[kind] for kind in KINDS if not annotation.select(kind)}
     found = []
@@ -50,9 +52,19 @@ def mentions(annotation: Annotation, readings: Readings, thresholds: Thresholds)
         found += [(one.extent, kind, one.probability) for kind, one in _firsts(own, wanted).items()]
     names = free_ids("T", {span.id for span in annotation.spans})
     return [
-        Span(next(names), kind, (extent,)).with_attributes(**{CONFIDENCE: round(probability, 2)})
+        Span(next(names), kind, (_closed(text, *extent),)).with_attributes(
+            **{CONFIDENCE: round(probability, 2)}
+        )
         for extent, kind, probability in sorted(found)
     ]
+
+
+def _closed(text: str, start: int, end: int) -> Range:
+    """A name in quotation marks or brackets keeps its closing mark: the inn “Blue Boar”."""
+    words, following = text[start:end], text[end : end + 1]
+    if following == '"':
+        return start, end + words.count('"') % 2
+    return start, end + (following in _OPENERS and words.count(_OPENERS[following]) > words.count(following))
 
 
 def _firsts(readings: Iterable[Reading], thresholds: Thresholds) -> dict[str, Candidate]:

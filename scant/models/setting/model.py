@@ -113,7 +113,7 @@ class SettingModel(Model[SettingOptions, Prose]):
                 if may_join and gaps.max() < Gap.BREAK:
                     joinable.add(name)
         annotation = linked(document.annotation, readings, self.thresholds, joinable)
-        found = mentions(annotation, readings, self.thresholds)
+        found = mentions(document.text, annotation, readings, self.thresholds)
         origin = Origin(self.name, digits_of(found), ENTITY_LAYER, self.has_seen(document.layout)).attributes
         spans = (*annotation.spans, *(span.with_attributes(**origin) for span in found))
         return replace(document, annotation=replace(annotation, spans=spans))
