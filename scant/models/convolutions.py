@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from scant.models.prose import Gap
 from scant.models.stream import CUE, CUES, GAP, PIECE
-from scant.models.wordpieces import OUTPUT_NAME
+from scant.models.wordpieces import OUTPUT_NAME, session_of
 
 _HALF = ".half"  # ends the name of a weight that is stored in 16 bits
 
@@ -117,7 +117,11 @@ def as_onnx(network: nn.Module, **sample: Tensor) -> bytes:
         if isinstance(module, ConvolutionalEncoder) and isinstance(module.vectors, PieceEmbeddings):
             module.vectors = module.vectors.quantised()
     # Without folding, the weights keep their names, for `weights_in`.
-    return _in_half_the_bytes(exported(frozen, sample, fold=False))
+    model = exported(frozen, sample, fold=False)
+    # The exporter gets some operations wrong in silence, such as an `index_put` that accumulates.
+    (found,) = session_of(model.SerializeToString()).run(None, {key: sample[key].numpy() for key in sample})
+    torch.testing.assert_close(torch.from_numpy(found), frozen(*sample.values()), atol=1e-3, rtol=1e-3)
+    return _in_half_the_bytes(model)
 
 
 def exported(network: nn.Module, sample: dict[str, Tensor], fold: bool) -> onnx.ModelProto:
