@@ -124,7 +124,7 @@ def test_the_browser_gets_an_address_that_works_once_and_ctrl_c_stops_it(tmp_pat
         assert (status, headers["Location"]) == (302, urlsplit(address).path)
         assert ask(once)[0] == 403 and urlsplit(address).path not in once
         process.send_signal(signal.SIGINT)
-        assert process.wait() == 0
+        assert process.wait(60) == 0
 
 
 KILL_AT = """
