@@ -11,24 +11,27 @@ from fuzzing import edited, saved_model
 from installed import need
 
 import scant
+from scant.models.segmenter.model import Segmenter
 from scant.text.contents import Chapter, Contents
 from scant.text.layout import Known, Layout
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("data/models/*/expected.json"))
+RETIRED = Segmenter.retired_settings
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_an_old_model_predicts_what_it_did(folder):
     description = json.loads((folder / "model" / "model.json").read_bytes())
     expected = json.loads((folder / "expected.json").read_bytes())
-    need(description["model"], **description["settings"])
+    settings = {name: value for name, value in description["settings"].items() if name not in RETIRED}
+    need(description["model"], **settings)
     story = next(iter(scant.read("sample@1.0.0:test")))
     sentences = story.layout.sentences[:40]
     text = story.text[: sentences[-1][1]]
 
     model = scant.load_model(folder / "model")
-    contents = Contents((Chapter(0, 0, len(text), "", "chapter"),), ())  # 0.1.0 took the title for prose
-    layout = Layout(text, Known(contents, sentences))
+    all_prose = Contents((Chapter(0, 0, len(text), "", "chapter"),), ())  # as 0.1.0's CRF took the title
+    layout = Layout(text, Known(all_prose if model.name == "crf-vdl" else None, sentences))
     features = model.featurize(layout)
     spans = model.annotate(layout, features).spans
     assert [[span.start, span.end] for span in spans] == expected["spans"]
