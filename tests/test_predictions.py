@@ -28,7 +28,7 @@ def project(cli):
 
 def delete_first_scene(path):
     path.write_text(
-        re.sub(r"(?m)^(T1\t|#\d+\tAnnotatorNotes T1\t).*\n", "", path.read_text("utf-8")), "utf-8"
+        re.sub(r"(?m)^(T1\t|[#A]\d+\t\w+ T1\s).*\n", "", path.read_text("utf-8")), "utf-8"
     )
 
 
@@ -43,7 +43,8 @@ def test_everybody_starts_from_one_prediction(cli, monkeypatch):
     result = cli("init", "p", "nets.txt", "--annotators", "ana,ben", "--pre-annotate")
     assert "added later start empty" in result.stderr
     [text] = texts
-    assert {one.standoff for one in scant.read("p")} == {scant.analyze(text).document.standoff}
+    analysis = scant.analyze(text, granularity="fine")
+    assert {one.standoff for one in scant.read("p")} == {analysis.document.standoff}
     assert scant.validate("p").problems == []
 
 
@@ -60,7 +61,8 @@ def test_only_the_chosen_layers_are_predicted(named, layers):
     scant.init("p", "nets.txt", "ana", pre_annotate=True, layers=named)
     [document] = scant.read("p")
     assert document.layers == set(layers.split())
-    assert named != "segments" or document.standoff == scant.segment(document.text).document.standoff
+    if named == "segments":
+        assert document.standoff == scant.segment(document.text, granularity="fine").document.standoff
 
 
 def test_later_runs_replace_nothing_and_say_how_new_files_start(cli, project):
