@@ -53,6 +53,11 @@ def test_it_finds_the_change_of_time_and_place():
     ]
 
 
+@pytest.mark.parametrize("text", ["Fenwick sat on the pier.", SHOP, STAIRS.partition("\n")[0]])
+def test_a_few_sentences_of_action_are_a_scene(text):
+    assert len(scant.segment(text)) == 1
+
+
 def test_it_beats_even_spacing_on_stories_that_it_never_saw():
     scores = scant.evaluate("sample", scant.load_model("segmenter").predict("sample")).documents
     assert sum(one.scores["f1"] for one in scores) > 3 * sum(one.floor["f1"] for one in scores)

@@ -71,6 +71,29 @@ def test_a_student_has_seen_what_its_teacher_has(small, tmp_path):
         scant.train("segmenter", other, settings={"start": str(tmp_path / "teacher")})
 
 
+def test_a_network_that_is_exported_wrongly_is_never_saved(small):
+    import torch
+
+    from scant.models.convolutions import as_onnx
+
+    class Changeable(torch.nn.Module):
+        def forward(self, rows):
+            return rows + (2 if torch.onnx.is_in_onnx_export() else 1)
+
+    with pytest.raises(AssertionError, match="not close"):
+        as_onnx(Changeable(), rows=torch.ones(2, 3))
+
+
+def test_training_can_go_on_from_the_shipped_model(small):
+    shipped, gold = scant.load_model("segmenter"), cut_at({'"Across': None})
+    unmoved = scant.train("segmenter", gold, settings={"start": "segmenter", "epochs": 1, "rate": 1e-9})
+    prose = shipped.featurize(gold[0].layout)
+    assert unmoved.probabilities(prose) == pytest.approx(shipped.probabilities(prose), abs=1e-3)
+    assert set(shipped.provenance.texts) < set(unmoved.provenance.texts)
+    taught = scant.train("segmenter", gold, settings={"start": "segmenter", "epochs": 30})
+    assert openings(taught) == ["Ines", '"Across'] != openings(shipped)
+
+
 def test_a_stopped_training_goes_on_to_the_same_weights(small, tmp_path, monkeypatch):
     from scant.models.segmenter import training
 

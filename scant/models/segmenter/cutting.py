@@ -20,6 +20,7 @@ _THRESHOLDS = np.arange(10, 91, 2) / 100
 _BIASES = np.arange(0, 4.1, 0.5)
 _TOKENS_A_POINT = 10  # so many that surely are summary weigh as much as 1 in the log probability of a cut
 _EDGE_COST = 0.5
+_SURE_FROM = 32  # sentences. In a shorter text the network is less sure, and the full bias would hide scenes
 
 Moderate = Annotated[float, msgspec.Meta(ge=-100, le=100)]
 
@@ -51,7 +52,7 @@ class Cutting(msgspec.Struct, frozen=True):
         return _sigmoid(self.slope * _logit(scores) + self.offset)
 
     def in_scene(self, probabilities: Doubles) -> Doubles:
-        return _sigmoid(_logit(probabilities) - self.summary_bias)
+        return _sigmoid(_logit(probabilities) - self.summary_bias * min(1, len(probabilities) / _SURE_FROM))
 
 
 class HeldOut(NamedTuple):
