@@ -28,7 +28,7 @@ VDL_BASELINES = {
 QUICK_SCENE_BASELINES = {"texttiling": ("texttiling", {}), "even": ("even", {})}
 UNTYPED = ("ltuhh",)
 """It marks non-scene text too, which its cuts do not show."""
-LEARNT = "Their models learnt from classics@1.0.0:train."
+LEARNT = "The shipped segmenter learnt from classics@2.0.0:train, and the others from classics@1.0.0:train."
 
 
 def trained(models, recipes):

@@ -43,7 +43,7 @@ RELIABILITY = {
         "Set beside scenes that people marked, about {} breaks in 100 match to within three sentences, and "
         "{} to the very sentence. Readers differ too over how finely to cut, so the number of scenes is one "
         "reading, not a fact about the book.",
-        [("| People's | as it is |", 0.64), ("| People's | as it is |", 0.55)],
+        [("The default, against people", 0.59), ("The default, against people", 0.43)],
     ),
     CASTS: Reliability(
         "cast",
@@ -51,20 +51,21 @@ RELIABILITY = {
         "About {} in 100 of a scene’s characters match a language model’s list. Those who are silent or have "
         "no name are often missed, and somebody who is only talked about may be counted as present. One "
         "person may stand under two names, or two under one.",
-        [("| **Test: scant** |", 0.65)],
+        [("| **Test: scant** |", 0.67)],
     ),
     SETTINGS: Reliability(
         "setting",
         "setting.md",
-        "They are the text’s own words, and are left out where none were found. Take them as reminders of a "
-        "scene, not as data.",
-        [],
+        "They are the text’s own words, and are left out where none were found. About {} places and {} times "
+        "in 100 match a language model’s marks. Take them as reminders of a scene, not as data.",
+        [("| Scenes predicted: scant |", 0.53), ("| Scenes predicted: scant |", 0.59)],
     ),
     LINKS: Reliability(
         "setting",
         "setting.md",
-        "Only the clearest are marked, and most are missed. A book with none marked may still have many.",
-        [],
+        "About {} in 100 of those marked match a language model’s marks, so check each one. Most are missed: "
+        "a book with none marked may still have many.",
+        [("of the marked flashbacks are right", 0.41)],
     ),
     VISUAL: Reliability(
         "vdl",
