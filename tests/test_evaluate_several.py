@@ -118,8 +118,6 @@ def test_the_baselines_on_classics_score_as_their_experiments_did(shared_data):
     found = scant.evaluate(gold, scant.load_model("segmenter").predict(gold), window=3)
     assert systems["segmenter (shipped)"].mean == found.mean, "run tools/baseline_predictions.py"
     for path in (ROOT / "benchmarks" / "results" / "scenes").glob("*.json"):
-        if path.stem == "segmenter":
-            continue
         *_, row = (one for one in json.loads(path.read_bytes())["results"] if one["scored_on"] == "test")
         scores = systems[f"{path.stem} (baseline)"].mean
         expected = [row["mean"]["f1_within"], row["mean"]["pk"]]

@@ -61,8 +61,6 @@ def from_cuts(document, cuts):
 
 def recorded(gold):
     for path in sorted(RESULTS.glob("*.json")):
-        if path.stem in SHIPPED:
-            continue
         *_, row = (one for one in json.loads(path.read_bytes())["results"] if one["scored_on"] == "test")
         cuts = {one["id"]: one["cuts"] for one in row["documents"]}
         yield {
