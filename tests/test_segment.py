@@ -112,7 +112,7 @@ def test_front_and_back_matter_are_no_scenes(story):
 
 
 def test_a_finer_outline_keeps_the_scene_starts_of_a_coarser_one(long_story):
-    outlines = [scant.segment(long_story, granularity=one) for one in ("coarse", None, 1.5, "fine")]
+    outlines = [scant.segment(long_story, granularity=one) for one in ("coarse", None, "fine", 3)]
     assert outlines[1] == scant.segment(long_story, granularity="medium")
     for coarse, fine in pairwise(outlines):
         assert len(coarse) < len(fine)

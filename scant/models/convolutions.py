@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from contextlib import ExitStack
 from copy import deepcopy
 from typing import Any
 
@@ -18,6 +19,7 @@ from scant.models.stream import CUE, CUES, GAP, PIECE
 from scant.models.wordpieces import OUTPUT_NAME, session_of
 
 _HALF = ".half"  # ends the name of a weight that is stored in 16 bits
+_OPSET = 18
 
 
 class CueEmbeddings(nn.Module):
@@ -126,8 +128,10 @@ def as_onnx(network: nn.Module, **sample: Tensor) -> bytes:
 
 def exported(network: nn.Module, sample: dict[str, Tensor], fold: bool) -> onnx.ModelProto:
     stream: Any = io.BytesIO()
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), ExitStack() as undo:
         warnings.simplefilter("ignore")  # about batches of other sizes, which it never gets
+        torch.onnx.register_custom_op_symbolic("aten::index_add", _add_rows, _OPSET)
+        undo.callback(torch.onnx.unregister_custom_op_symbolic, "aten::index_add", _OPSET)
         torch.onnx.export(
             network,
             tuple(sample.values()),
@@ -136,10 +140,16 @@ def exported(network: nn.Module, sample: dict[str, Tensor], fold: bool) -> onnx.
             output_names=[OUTPUT_NAME],
             dynamic_axes={name: {0: f"{name} rows"} for name in (*sample, OUTPUT_NAME)},
             do_constant_folding=fold,
-            opset_version=18,
+            opset_version=_OPSET,
             dynamo=False,
         )
     return onnx.load_from_string(stream.getvalue())
+
+
+def _add_rows(graph: Any, sums: Any, _dimension: Any, places: Any, rows: Any, _factor: Any) -> Any:
+    """`index_add` along the rows. The exporter's own goes number by number, which is 25 times slower."""
+    column = graph.op("Unsqueeze", places, graph.op("Constant", value_t=torch.tensor([1])))
+    return graph.op("ScatterND", sums, column, rows, reduction_s="add")
 
 
 def _in_half_the_bytes(model: onnx.ModelProto) -> bytes:

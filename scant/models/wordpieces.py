@@ -84,7 +84,7 @@ class _SavedSeparator(TypedDict):
     separator: int
 
 
-def session_of(graph: bytes) -> Any:
+def session_of(graph: bytes, keep_buffers: bool = False) -> Any:
     """Ready to run an ONNX graph. It uses one thread, since `--jobs` spreads the texts."""
     try:
         import onnxruntime
@@ -97,7 +97,8 @@ def session_of(graph: bytes) -> Any:
     onnxruntime.disable_telemetry_events()  # the user's program may have loaded it before scant
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = False  # or each network keeps its largest buffers while the next one runs
+    options.enable_cpu_mem_arena = keep_buffers
+    options.enable_mem_pattern = False  # or it asks the system for fresh memory on every run
     options.log_severity_level = 4  # or it prints each error that it raises
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
@@ -105,10 +106,13 @@ def session_of(graph: bytes) -> Any:
 class OnnxNetwork:
     """An ONNX graph with its vocabulary."""
 
+    keeps_buffers = False
+    """That is quicker, but they take up memory while other networks run."""
+
     def __init__(self, graph: bytes, vocabulary: Vocabulary) -> None:
         self.graph = graph
         self.vocabulary = vocabulary
-        self._session = session_of(graph)
+        self._session = session_of(graph, self.keeps_buffers)
 
     def run(self, **inputs: Integers) -> Any:
         return self._session.run(None, inputs)[0]

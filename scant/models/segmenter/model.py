@@ -25,6 +25,10 @@ _DETAILS = "segmenter.json"
 _STRIDE, _MARGIN = 224, 16  # sentences that one run of the network decides, and those it sees on each side
 
 
+class _LoadedNetwork(OnnxNetwork):
+    keeps_buffers = True
+
+
 class Segmenter(GradedModel[SegmenterSettings]):
     settings_type = SegmenterSettings
     retired_settings = ("teachers", "teacher_epochs", "teacher_rate")
@@ -77,6 +81,6 @@ class Segmenter(GradedModel[SegmenterSettings]):
         self.network.save(folder, _DETAILS)
 
     def load_network(self, folder: Path) -> None:
-        self.network = OnnxNetwork.load(folder, _DETAILS)
+        self.network = _LoadedNetwork.load(folder, _DETAILS)
         self.score(Prose.of(Layout(TEST_SENTENCE)))
         self.network.run(stream=np.array([[self.network.vocabulary.last_piece(), 0, Gap.START]], np.int64))

@@ -37,7 +37,7 @@ class SceneNetwork(nn.Module):
         lasts = starts.roll(-1, 0).nonzero()[:, 0]
         found = self.pooling(rows).relu()[: starts.shape[0]].float()
         opening, closing = rows.index_select(0, firsts).float(), rows.index_select(0, lasts).float()
-        sums = torch.zeros_like(opening).scatter_add(0, sentence_of[:, None].expand_as(found), found)
+        sums = torch.zeros_like(opening).index_add(0, sentence_of, found)
         sentences = self.sentence(torch.cat([opening, closing, sums.log1p()], 1))
         context = self.context(self.dropout(sentences).view(passages, -1, self.context.input_size))[0]
         return torch.cat([sentences, context.flatten(0, 1)], 1).float()
