@@ -27,9 +27,7 @@ def project(cli):
 
 
 def delete_first_scene(path):
-    path.write_text(
-        re.sub(r"(?m)^(T1\t|[#A]\d+\t\w+ T1\s).*\n", "", path.read_text("utf-8")), "utf-8"
-    )
+    path.write_text(re.sub(r"(?m)^(T1\t|[#A]\d+\t\w+ T1\s).*\n", "", path.read_text("utf-8")), "utf-8")
 
 
 def page(cli, *sources):
