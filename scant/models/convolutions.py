@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.onnx.utils import register_custom_op_symbolic, unregister_custom_op_symbolic
 
 from scant.models.prose import Gap
 from scant.models.stream import CUE, CUES, GAP, PIECE
@@ -130,8 +131,8 @@ def exported(network: nn.Module, sample: dict[str, Tensor], fold: bool) -> onnx.
     stream: Any = io.BytesIO()
     with warnings.catch_warnings(), ExitStack() as undo:
         warnings.simplefilter("ignore")  # about batches of other sizes, which it never gets
-        torch.onnx.register_custom_op_symbolic("aten::index_add", _add_rows, _OPSET)
-        undo.callback(torch.onnx.unregister_custom_op_symbolic, "aten::index_add", _OPSET)
+        register_custom_op_symbolic("aten::index_add", _add_rows, _OPSET)
+        undo.callback(unregister_custom_op_symbolic, "aten::index_add", _OPSET)
         torch.onnx.export(
             network,
             tuple(sample.values()),

@@ -134,7 +134,8 @@ def _platt(scores: Doubles, wanted: NDArray[np.bool_]) -> tuple[float, float]:
 
 def _logit(probabilities: Doubles) -> Doubles:
     clipped = probabilities.clip(1e-7, 1 - 1e-7)
-    return np.log(clipped) - np.log1p(-clipped)
+    logits: Doubles = np.log(clipped) - np.log1p(-clipped)
+    return logits
 
 
 def _sigmoid(logits: Doubles) -> Doubles:
