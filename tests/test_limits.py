@@ -27,7 +27,7 @@ LIMITS = """
     util.files:MAX_EXPANSION util.archives:MAX_BYTES util.archives:MAX_MEMBERS
     util.archives:MAX_DEPTH util.downloads:MAX_WAIT util.downloads:MAX_WAITS formats.docbin:MAX_DOCBIN_BYTES
     projects.label.chat:MOST_FAILURES report.contents:MOST_BYTES pipeline.vdl_summary:MOST_BARS
-    pipeline.figures:MOST_BOOKS
+    pipeline.figures:MOST_BOOKS editor.server:MAX_REQUEST_BYTES editor.files:MAX_UNDO
 """.split()
 LONG = numbered_text(60_000)
 

@@ -17,7 +17,7 @@ from scant.util.files import File, UnreadableError, as_on_disk, composed, list_f
 from scant.util.messages import listed
 from scant.util.output import StrPath, real_path, require_unsealed
 
-MAX_OPEN = 16
+KEPT_OPEN = 16
 """Documents that are kept in memory, with their steps to undo."""
 
 
@@ -81,7 +81,7 @@ class AnnotatorFolder:
                 require_unsealed(pair.ann.path)
                 document = OpenDocument(pair)
             self._open[name] = document
-            if len(self._open) > MAX_OPEN:
+            if len(self._open) > KEPT_OPEN:
                 del self._open[next(iter(self._open))]
             yield document
 

@@ -18,7 +18,7 @@ from scant.validation.problems import CODES
 
 Json = dict[str, Any]
 
-MAX_ERRORS = 5
+ERRORS_SHOWN = 5
 _BREACHES = {  # `validate` words them with ids, which the page does not show
     "sds-under-sentence": "This SDS holds no whole sentence.",
     "entity-outside-segment": "This entity does not lie within one SDS or ST.",
@@ -43,7 +43,7 @@ def whole_view(document: OpenDocument) -> Json:
         "headings": [
             at for at, role in zip(text.grid.starts, text.layout.roles, strict=True) if role == "heading"
         ],
-        "errors": [escaped(f"{problem}: {problem.fix}") for problem in document.errors[:MAX_ERRORS]],
+        "errors": [escaped(f"{problem}: {problem.fix}") for problem in document.errors[:ERRORS_SHOWN]],
         "errorCount": len(document.errors),
         "repair": f"scant fix {shlex.quote(escaped(path))} --write",
         "locked": document.is_locked,
