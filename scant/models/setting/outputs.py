@@ -52,7 +52,7 @@ class Reading(NamedTuple):
 
 def _likeliest(opens: Floats, goes_on: Floats) -> tuple[float, int, int]:
     """Find the token that is most likely in the span, and then the likeliest span around it."""
-    starts = (opens * np.append(1, np.cumprod(1 - opens[:-1]))).tolist()
+    starts = (opens * np.concatenate([[1], np.cumprod(1 - opens[:-1])])).tolist()
     inside = best = 0.0
     first, found = 0, (0.0, 0, 0)
     for at, (start, onward) in enumerate(zip(starts, goes_on.tolist(), strict=True)):
@@ -62,5 +62,6 @@ def _likeliest(opens: Floats, goes_on: Floats) -> tuple[float, int, int]:
         if inside > found[0]:
             found = inside, first, at
     probability, first, peak = found
-    ends = np.append(1, np.cumprod(goes_on[peak + 1 :])) * np.append(1 - goes_on[peak + 1 :], 1)
+    later = goes_on[peak + 1 :]
+    ends = np.concatenate([[1], np.cumprod(later)]) * np.concatenate([1 - later, [1]])
     return probability, first, peak + int(ends.argmax())

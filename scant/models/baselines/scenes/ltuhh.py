@@ -175,7 +175,7 @@ class Ltuhh(NeuralModel[LtuhhSettings, Gaps]):
             stride = self.settings.type_stride
             opens = self.networks["boundary"].probabilities(items)[:, 0]
             gaps, outside = gaps[::stride], self.networks["types"].probabilities(items[::stride])
-        return Scored(np.append(0.0, opens), _in_scene(gaps, outside, size))
+        return Scored(np.concatenate([[0.0], opens]), _in_scene(gaps, outside, size))
 
     def save_scorer(self, folder: Path) -> None:
         for name, network in self.networks.items():
