@@ -20,6 +20,13 @@ _BOX = """([words]) => {
         return range.getBoundingClientRect();
     }
 }"""
+_HOLD_NEXT_REQUEST = """() => {
+    const send = fetch;
+    window.fetch = (...request) => {
+        window.fetch = send;
+        return new Promise((answer) => (window.release = () => answer(send(...request))));
+    };
+}"""
 
 
 class Annotator:
@@ -259,15 +266,14 @@ def test_a_failed_save_is_said_plainly(open_page):
     ],
 )
 def test_keys_for_what_is_not_shown_yet_change_nothing(open_page, keys, too_early):
-    ana, held = open_page(KITCHEN, PIER), []
+    ana = open_page(KITCHEN, PIER)
     ana.page.click(".label:has-text('Scene 2')")
     before = outline(ana.saved)
-    with ana.page.expect_request("**/document*"):
-        ana.page.route("**/document*", lambda route: held.append(route), times=1)
-        for key in keys + too_early:
-            ana.page.keyboard.press(key)
+    ana.page.evaluate(_HOLD_NEXT_REQUEST)
+    for key in keys + too_early:
+        ana.page.keyboard.press(key)
     ana.gap(TEXT.index("He had")).click()
-    held[0].continue_()
+    ana.page.evaluate("release()")
     ana.done()
     assert outline(ana.saved) == before
 
