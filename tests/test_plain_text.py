@@ -49,7 +49,7 @@ def test_utf8_comes_back_as_it_is(text):
 
 def zipped(text):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        archive.writestr("a.txt", text)
+        archive.writestr(zipfile.ZipInfo("a.txt"), text)  # with a fixed date
     return content.getvalue()
 
 
@@ -57,7 +57,7 @@ def zipped(text):
     ("content", "cause"),
     [
         (zipped(TEXTS["short"]), "application/zip"),
-        (gzip.compress(TEXTS["short"].encode()), "application/gzip"),
+        (gzip.compress(TEXTS["short"].encode(), mtime=0), "application/gzip"),
         (b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n1 0 obj\n", "application/pdf"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "image/png"),
         (TEXTS["short"].encode("utf-32"), "not text in UTF-8, UTF-16 or Windows-1252"),
